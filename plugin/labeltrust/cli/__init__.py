@@ -1,0 +1,22 @@
+"""The `labeltrust` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
+
+from typing import Any
+
+import click
+
+from labeltrust.errors import LabeltrustError, ServerError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (LabeltrustError, ServerError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, LabeltrustError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="labeltrust")
+def main() -> None:
+    """Quality control for Label Studio: whom to trust, how sure each label is, and where to ask again."""

@@ -1,0 +1,35 @@
+"""What a project's owner can choose."""
+
+from dataclasses import dataclass
+
+from labeltrust.errors import LabeltrustError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The rules for one project. People are named as in the votes' `annotator` column."""
+
+    scorer: str = "calibrated"
+    threshold: float = 0.8
+    min_votes: int = 2
+    max_votes: int = 7
+    review_cost: float = 5.0  # what one review is worth, in votes
+    audit: float = 0.05  # share of accepted tasks that the reviewer checks
+    reviewers: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    use_ground_truth: bool = False
+
+    def __post_init__(self) -> None:
+        rules = {
+            "--threshold must be above 0 and at most 1, such as 0.8": (0 < self.threshold <= 1, self.threshold),
+            "--min-votes must be from 2 to 100, as one vote is never accepted": (
+                2 <= self.min_votes <= 100,
+                self.min_votes,
+            ),
+            "--max-votes must be from 2 to 100": (2 <= self.max_votes <= 100, self.max_votes),
+            "--review-cost must be a positive number of votes": (self.review_cost > 0, self.review_cost),
+            "--audit must be a share from 0 to 1, such as 0.05": (0 <= self.audit <= 1, self.audit),
+        }
+        for rule, (holds, value) in rules.items():
+            if not holds:
+                raise LabeltrustError(f"{rule}. It is {value}.")

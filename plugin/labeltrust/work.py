@@ -1,0 +1,31 @@
+"""What people did on a project, as tables. Every source of votes produces one, and everything else reads it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+KEY = ["task", "question"]
+VOTE_COLUMNS = [*KEY, "annotator", "label"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """The votes of one project and all that is needed to judge them.
+
+    votes: one row for each annotator on each question, with `VOTE_COLUMNS`. Where the source knows them it also
+        has `seconds` (time spent), `voted_at` (UTC) and `kept_prelabel` (1.0 or 0.0 where the project's own model
+        pre-filled the answer, else NaN).
+    options: each question's possible labels, in order. Every task is asked every question.
+    data: one row for each task, voted on or not, indexed by task, with a column for each of its data keys.
+    gold: known answers, the reviewers' included, indexed by `KEY`.
+    texts: the text that each question is about, indexed by `KEY`.
+    visits: `task`, `annotator`, `skipped`: everyone who submitted or skipped a task, and so is not offered it
+        again. None where nobody can be asked for more votes, as with a file.
+    """
+
+    votes: pd.DataFrame
+    options: dict[str, list[str]]
+    data: pd.DataFrame
+    gold: pd.Series | None = None
+    texts: pd.Series | None = None
+    visits: pd.DataFrame | None = None
