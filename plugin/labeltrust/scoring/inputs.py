@@ -1,0 +1,213 @@
+"""Check the caller's tables and turn their ids into positions."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.scoring.poll import NO_GOLD, Poll
+from labeltrust.work import KEY
+
+MAX_OPTIONS = 1000
+
+Options = Sequence[Any] | Mapping[Any, Sequence[Any]] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """One poll, and where its questions, annotators and options stand among those of the whole project."""
+
+    poll: Poll
+    rows: np.ndarray
+    annotators: np.ndarray
+    options: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coded:
+    """A project's votes as positions in `index`, `annotators` and `options`, which are sorted or in the given order.
+
+    row, annotator, label, seconds: shape (votes,), sorted by row and then by annotator.
+    menus: for each question name, the positions of its options, in the order that breaks ties.
+    menu, gold, texts: shape (rows,); `menu` is a position in `menus`.
+    """
+
+    index: pd.Index
+    annotators: pd.Index
+    options: pd.Index
+    menus: list[np.ndarray]
+    row: np.ndarray
+    annotator: np.ndarray
+    label: np.ndarray
+    seconds: np.ndarray | None
+    menu: np.ndarray
+    gold: np.ndarray
+    texts: np.ndarray | None
+
+    def parts(self) -> Iterator[Part]:
+        """Yield a poll for each set of options that has a vote."""
+        sharing: dict[frozenset[int], list[int]] = {}
+        for position, menu in enumerate(self.menus):
+            sharing.setdefault(frozenset(menu.tolist()), []).append(position)
+        for positions in sharing.values():
+            asked = np.isin(self.menu, positions)
+            if asked.any():
+                yield self._part(asked, self.menus[positions[0]])
+
+    def _part(self, asked: np.ndarray, options: np.ndarray) -> Part:
+        votes = asked[self.row]
+        present = np.bincount(self.annotator[votes], minlength=len(self.annotators)) > 0
+        place = np.zeros(len(self.options), int)
+        place[options] = np.arange(len(options))
+        gold = self.gold[asked]
+        poll = Poll(
+            question=(np.cumsum(asked) - 1)[self.row[votes]],
+            annotator=(np.cumsum(present) - 1)[self.annotator[votes]],
+            label=place[self.label[votes]],
+            options=max(len(options), 2),  # where only one option is known, the truth may still be another
+            gold=np.where(gold == NO_GOLD, NO_GOLD, place[gold]),
+            texts=None if self.texts is None else self.texts[asked],
+        )
+        return Part(poll=poll, rows=np.flatnonzero(asked), annotators=np.flatnonzero(present), options=options)
+
+
+def encode(votes: pd.DataFrame, *, gold: pd.Series | None, texts: pd.Series | None, options: Options) -> Coded:
+    """Check the arguments of `score` and code them. Gold and texts of questions with no vote are left out."""
+    votes = _with_columns(votes)
+    row, index, menu, questions = _rows(votes)
+    annotator, annotators = _positions(votes["annotator"])
+    label, labels = _positions(votes["label"])
+    order = _order(row * len(annotators) + annotator, votes)
+    gold_rows, gold_labels = _aligned(gold, index, "gold")
+    seen = _seen(menu[row], label, labels, len(questions))
+    for position, answer in set(zip(menu[gold_rows].tolist(), gold_labels, strict=True)):
+        seen[position].setdefault(answer, "gold")
+    all_options, menus = _menus(options, questions, seen)
+    known = np.full(len(index), NO_GOLD)
+    known[gold_rows] = all_options.get_indexer(gold_labels)
+    return Coded(
+        index=index,
+        annotators=annotators,
+        options=all_options,
+        menus=menus,
+        row=row[order],
+        annotator=annotator[order],
+        label=all_options.get_indexer(labels)[label[order]],
+        seconds=_seconds(votes["seconds"])[order] if "seconds" in votes else None,
+        menu=menu,
+        gold=known,
+        texts=_texts(texts, index),
+    )
+
+
+def _with_columns(votes: pd.DataFrame) -> pd.DataFrame:
+    if not isinstance(votes, pd.DataFrame):
+        raise LabeltrustError(
+            f"votes must be a pandas DataFrame, not a {type(votes).__name__}. labeltrust.read_votes reads one from a file."
+        )
+    if "annotator" not in votes:
+        votes = votes.rename(columns={"worker": "annotator"})
+    for name in ("task", "annotator", "label"):
+        if list(votes.columns).count(name) != 1:
+            raise LabeltrustError(
+                f"votes needs one column named {name}. Its columns are: {_listed(votes.columns)}. "
+                "Rename them to task, annotator and label."
+            )
+    return votes
+
+
+def _positions(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Return each value's position among the column's sorted values, and those values."""
+    try:
+        codes, values = pd.factorize(column, sort=True)
+    except TypeError as error:
+        raise LabeltrustError(f"Each {column.name} must be one text or number ({error}).") from error
+    if (missing := codes < 0).any():
+        raise LabeltrustError(
+            f"The {column.name} is missing in {missing.sum():,} of the votes, first in row "
+            f"{column.index[missing.argmax()]}. Drop them: votes.dropna(subset=[{column.name!r}])"
+        )
+    return codes, values.rename(column.name)
+
+
+def _rows(votes: pd.DataFrame) -> tuple[np.ndarray, pd.Index, np.ndarray, list[Hashable]]:
+    """Return each vote's row, the rows' index, each row's position among the question names, and those names."""
+    task, tasks = _positions(votes["task"])
+    if "question" not in votes:
+        return task, tasks, np.zeros(len(tasks), int), [None]
+    question, questions = _positions(votes["question"])
+    row, pairs = pd.factorize(task * len(questions) + question, sort=True)
+    codes = np.divmod(pairs, max(len(questions), 1))
+    return row, pd.MultiIndex([tasks, questions], codes, names=KEY), codes[1], questions.tolist()
+
+
+def _order(keys: np.ndarray, votes: pd.DataFrame) -> np.ndarray:
+    """Return the order that sorts the votes' keys, none of which may repeat."""
+    order = np.argsort(keys)
+    if len(repeats := np.flatnonzero(np.diff(keys[order]) == 0)):
+        key = [name for name in (*KEY, "annotator") if name in votes]
+        vote = votes[key].astype(object).iloc[order[repeats[0]]]
+        raise LabeltrustError(
+            f"Annotator {vote['annotator']} voted more than once on task {vote['task']} (repeats in all: "
+            f"{len(repeats):,}). Keep the latest votes: votes.drop_duplicates({key}, keep='last')"
+        )
+    return order
+
+
+def _aligned(values: pd.Series | None, index: pd.Index, name: str) -> tuple[np.ndarray, list[Any]]:
+    """Return the rows that `values` has a value for, and those values."""
+    if values is None or not len(values):
+        return np.zeros(0, int), []
+    if not isinstance(values, pd.Series) or values.index.nlevels != index.nlevels:
+        raise LabeltrustError(f"{name} must be a pandas Series indexed by {' and '.join(index.names)}, like the votes.")
+    values = values.dropna()
+    if values.index.has_duplicates:
+        repeated = values.index[values.index.duplicated()][0]
+        raise LabeltrustError(f"{name} has more than one value for task {repeated}. Keep one.")
+    rows = index.get_indexer(values.index)
+    return rows[rows >= 0], values[rows >= 0].tolist()
+
+
+def _texts(texts: pd.Series | None, index: pd.Index) -> np.ndarray | None:
+    rows, values = _aligned(texts, index, "texts")
+    if not values:
+        return None
+    aligned = np.full(len(index), "", object)
+    aligned[rows] = [str(value) for value in values]
+    return aligned
+
+
+def _seconds(column: pd.Series) -> np.ndarray:
+    return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+
+
+def _seen(menu: np.ndarray, label: np.ndarray, labels: pd.Index, questions: int) -> list[dict[Any, str]]:
+    seen: list[dict[Any, str]] = [{} for _ in range(questions)]
+    names = labels.tolist()
+    for pair in np.sort(pd.unique(menu * len(names) + label)).tolist():
+        seen[pair // len(names)][names[pair % len(names)]] = "label"
+    return seen
+
+
+def _menus(options: Options, questions: list[Any], seen: list[dict[Any, str]]) -> tuple[pd.Index, list[np.ndarray]]:
+    if options is None:
+        lists = [pd.factorize(pd.Series(list(labels)), sort=True)[1].tolist() for labels in seen]
+        given = lists
+    elif isinstance(options, Mapping):
+        given = [list(labels) for labels in options.values()]
+        lists = given[:1] if questions == [None] else [list(options[question]) for question in questions]
+    else:
+        given = [list(options)]
+        lists = given * len(questions)
+    for labels, found in zip(lists, seen, strict=True):
+        if unknown := [label for label in found if label not in labels]:
+            raise LabeltrustError(f"The label {unknown[0]!r} is not among the options: {_listed(labels)}.")
+    everything = pd.Index(list(dict.fromkeys(label for labels in given for label in labels)))
+    return everything, [everything.get_indexer(labels) for labels in lists]
+
+
+def _listed(values: Any) -> str:
+    return ", ".join(map(str, values))
