@@ -1,0 +1,6 @@
+"""What to do about each question, given its score: wait, accept, ask again or review. Pure functions of tables."""
+
+from labeltrust.deciding.audit import ErrorRate, audit_error, audit_sample
+from labeltrust.deciding.decisions import DECISIONS, decide
+
+__all__ = ["DECISIONS", "ErrorRate", "audit_error", "audit_sample", "decide"]

@@ -1,0 +1,89 @@
+"""The audit: a random sample of accepted tasks that the reviewer checks, and the error that it measures."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv
+
+FIRST_TASKS = 100
+LATER_SHARE = Fraction(1, 200)
+COVERAGE = 0.95
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    """`wrong` of `checked` labels were wrong. The true rate is from `low` to `high`, 19 times in 20."""
+
+    wrong: int
+    checked: int
+    low: float
+    high: float
+
+    @property
+    def rate(self) -> float:
+        return self.wrong / self.checked
+
+    def __str__(self) -> str:
+        interval = f"{COVERAGE:.0%} interval {self.low:.1%} to {self.high:.1%}"
+        return f"{self.rate:.1%} ({interval}; {self.wrong:,} wrong of {self.checked:,} checked)"
+
+
+def audit_sample(ever_accepted: pd.Index, already: pd.Index, share: float) -> pd.Index:
+    """Return the tasks to add to the audit: those with the lowest hash, until it has its due size."""
+    tasks = ever_accepted.unique()
+    fresh = tasks[~tasks.isin(already)]
+    missing = audit_size(len(tasks), share) - (len(tasks) - len(fresh))
+    hashes = pd.util.hash_array(fresh.astype(str).to_numpy(object), categorize=False)
+    return fresh[np.argsort(hashes)[: max(missing, 0)]]
+
+
+def audit_size(accepted: int, share: float) -> int:
+    """Return `share` of the accepted tasks until that makes 100, and 0.5% of the tasks after those, rounded down."""
+    first = Fraction(str(share))  # exact, as 0.29 * 100 is 28.999... in floating point
+    if first * accepted <= FIRST_TASKS:
+        return math.floor(first * accepted)
+    return FIRST_TASKS + math.floor(min(first, LATER_SHARE) * (accepted - FIRST_TASKS / first))
+
+
+def audit_error(answers: pd.DataFrame | None) -> ErrorRate | None:
+    """Return the measured error of accepted labels, or None while no audit task is answered.
+
+    `answers` has `task`, `kind`, `answer`, and `label` as it stood before the answer. Only the kind "audit" counts:
+    flagged tasks are no random sample.
+    """
+    if answers is None:
+        return None
+    return error_rate(answers[answers["kind"] == "audit"])
+
+
+def error_rate(answers: pd.DataFrame) -> ErrorRate | None:
+    """Return how often `label` is not `answer`, over the rows that have both. None if there is no such row.
+
+    The interval is Clopper and Pearson's, on the number of independent checks that the rows are worth.
+    """
+    checked = answers.dropna(subset=["label", "answer"])
+    if checked.empty:
+        return None
+    wrong = checked["label"].to_numpy(object) != checked["answer"].to_numpy(object)
+    worth = len(wrong) / _design_effect(wrong, pd.factorize(checked["task"])[0])
+    bad, good = worth * wrong.mean(), worth * (1 - wrong.mean())
+    tail = (1 - COVERAGE) / 2
+    low = betaincinv(bad, good + 1, tail) if bad else 0
+    high = betaincinv(bad + 1, good, 1 - tail) if good else 1
+    return ErrorRate(int(wrong.sum()), len(wrong), float(low), float(high))
+
+
+def _design_effect(wrong: np.ndarray, task: np.ndarray) -> float:
+    """Return the variance of the error rate over what it would be with independent checks, at least 1.
+
+    A task's questions share their annotators, so they go wrong together. Where all checks came out the same, the
+    sample cannot show how much, and each task counts as one check.
+    """
+    rate = wrong.mean()
+    if rate in (0, 1):
+        return len(wrong) / (task.max() + 1)
+    surplus = np.bincount(task, wrong - rate)
+    return max(1.0, float(surplus @ surplus) / (len(wrong) * rate * (1 - rate)))

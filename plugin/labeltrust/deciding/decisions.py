@@ -1,0 +1,82 @@
+"""The five decisions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from labeltrust.deciding.reasons import Cause, write_reasons
+from labeltrust.deciding.routing import votes_to_buy
+from labeltrust.deciding.turnout import Turnout, count_turnout
+from labeltrust.settings import Settings
+from labeltrust.work import KEY, Work
+
+if TYPE_CHECKING:
+    from labeltrust.scoring import Result
+
+DECISIONS = ("reviewed", "waiting", "accepted", "more_votes", "review")
+FEWEST_TO_ACCEPT = 2
+
+
+def decide(work: Work, result: Result, settings: Settings) -> pd.DataFrame:
+    """Return `label`, `confidence`, `decision`, `votes`, `reason` and `wanted` for each task and question.
+
+    `wanted` is the number of further annotations to ask for. It is positive exactly for `waiting` and `more_votes`.
+    A question that `min_votes` people left blank, and that has neither a vote nor gold, gets no row.
+    """
+    index = pd.MultiIndex.from_product([work.data.index, list(work.options)], names=KEY)
+    turnout = count_turnout(work, settings, result.annotators.index[result.annotators["chance"].to_numpy(bool)])
+    scores = _spread(result.tasks, index)
+    gold = pd.Series(np.nan, index) if work.gold is None else _spread(work.gold, index)
+    known = gold.notna().to_numpy()
+    sure = scores["accepted"].to_numpy(bool, na_value=False) & (turnout.counted >= FEWEST_TO_ACCEPT)
+    cause, wanted = _route(turnout, known, sure, _spread(result.confidences, index).to_numpy(float), settings)
+    facts = {"cause": cause, "counted": turnout.counted, "uncounted": turnout.votes - turnout.counted, "wanted": wanted}
+    decisions = pd.DataFrame(
+        {
+            "label": np.where(known, gold.to_numpy(object), scores["label"].to_numpy(object)),
+            "confidence": np.where(known, 1.0, scores["confidence"].to_numpy(float)),
+            "decision": pd.Series(DECISIONS).array.take(np.minimum(cause, len(DECISIONS) - 1)),
+            "votes": turnout.votes,
+            "reason": write_reasons(pd.DataFrame(facts), settings).array,
+            "wanted": wanted,
+        },
+        index=index,
+    )
+    return decisions[(cause != Cause.LEFT_BLANK) | (turnout.votes > 0)]
+
+
+def _route(
+    turnout: Turnout, known: np.ndarray, sure: np.ndarray, confidences: np.ndarray, settings: Settings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's `Cause`, the first that fits, and the annotations to ask for."""
+    blank = turnout.blank >= settings.min_votes
+    left = np.where(blank, 0, turnout.left)
+    under_limit = max(settings.max_votes, settings.min_votes) - turnout.counted
+    # Blanks may settle a question as votes may, so ask only for as many as the nearer of the two ends needs.
+    short = np.where(
+        turnout.counted < settings.min_votes, settings.min_votes - np.maximum(turnout.counted, turnout.blank), 0
+    )
+    first_votes = np.clip(short, 0, left).astype(int)
+    room = np.where(known | sure | (first_votes > 0), 0, np.clip(under_limit, 0, left)).astype(int)
+    more_votes = votes_to_buy(confidences, turnout.counted, room, settings)
+    fits = {
+        Cause.KNOWN: known,
+        Cause.TOO_FEW: first_votes > 0,
+        Cause.SURE: sure,
+        Cause.DOUBTFUL: more_votes > 0,
+        Cause.LEFT_BLANK: blank,
+        Cause.AT_LIMIT: under_limit <= 0,
+        Cause.NOBODY_LEFT: left == 0,
+    }
+    cause = np.select(list(fits.values()), list(fits), Cause.NOT_WORTH_IT)
+    return cause, np.where(known, 0, first_votes + more_votes)
+
+
+def _spread(table: pd.DataFrame | pd.Series, index: pd.MultiIndex) -> pd.DataFrame | pd.Series:
+    """Return `table` with a row for each of `index`. A table indexed by task alone is about the only question."""
+    if table.index.nlevels == 1:
+        return table.reindex(index.get_level_values("task")).set_axis(index)
+    return table.reindex(index)

@@ -1,0 +1,36 @@
+"""All that is known about a project after a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from labeltrust.scoring import Result
+    from labeltrust.settings import Settings
+    from labeltrust.work import Work
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the report and `explain` are made from. Files fill the first five fields, a live project all of them.
+
+    decisions: what `decide` returned.
+    answers: reviewers' answers and gold: `task`, `question`, `kind` ("audit", "flagged" or "gold"), `answer` (missing
+        while unanswered), and `label` and `confidence` as they stood before the answer (missing for gold).
+    nights: a row for each run: `at` (UTC), `votes`, and the count of questions for each of the five decisions.
+    changes: each change of decision: `at`, `task`, `question`, `label`, `confidence`, `decision`, `votes`, `reason`.
+    task_url: a link to Label Studio, with `{task}` where the task's id goes.
+    """
+
+    title: str
+    work: Work
+    result: Result
+    decisions: pd.DataFrame
+    settings: Settings
+    answers: pd.DataFrame | None = None
+    nights: pd.DataFrame | None = None
+    changes: pd.DataFrame | None = None
+    task_url: str | None = None
