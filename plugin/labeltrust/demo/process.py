@@ -1,0 +1,131 @@
+"""Servers as child processes that never outlive the program that started them."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+import requests
+
+from labeltrust.errors import ServerError
+
+T = TypeVar("T")
+LOOPBACK = "127.0.0.1"
+PATIENCE = 600  # seconds; generous, because a busy laptop is no failure
+
+# Label Studio reads bare names such as HOST, DEBUG and USERNAME, so only a list of what to keep is safe.
+_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+
+# Reading ends when the parent dies, even by SIGKILL, which no handler of its own could catch.
+_WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
+
+
+def bare_environment() -> dict[str, str]:
+    """Return what a program needs in order to run, with none of the user's settings, tokens or proxies."""
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return inherited | {"PYTHONUNBUFFERED": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "no_proxy": "*"}
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((LOOPBACK, 0))
+        return probe.getsockname()[1]
+
+
+def local_session() -> requests.Session:
+    """Return an HTTP session that goes straight to loopback, whatever proxy the user has set."""
+    session = requests.Session()
+    session.trust_env = False
+    return session
+
+
+def answers(url: str) -> bool:
+    with suppress(requests.RequestException), local_session() as session:
+        return session.get(url, timeout=10).ok
+    return False
+
+
+class Process:
+    """A command in a process group of its own, with its output appended to `log`."""
+
+    def __init__(self, command: Sequence[str | Path], *, env: Mapping[str, str], log: Path, user: str | None = None):
+        self.log = log
+        with log.open("ab") as output:
+            self._child = subprocess.Popen(
+                command,
+                env=env,
+                cwd=log.parent,
+                user=user,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        self.pid = self._child.pid
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHDOG, str(self.pid)], stdin=subprocess.PIPE, start_new_session=True
+        )
+
+    def family(self) -> list[psutil.Process]:
+        """Return the process and its descendants, some of which may have left its group."""
+        if self._child.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                head = psutil.Process(self.pid)
+                return [head, *head.children(recursive=True)]
+        return []
+
+    def check(self) -> None:
+        """Raise, with the end of the log, if the process has ended."""
+        if self._child.poll() is not None:
+            raise self.failure(f"ended with status {self._child.returncode}")
+
+    def finish(self) -> None:
+        """Wait for a command that is meant to end, and raise if it failed."""
+        try:
+            if self._child.wait(PATIENCE):
+                self.check()
+        finally:
+            self.stop()
+
+    def stop(self, *, first: signal.Signals | None = None) -> None:
+        """Kill the whole family. With `first`, send that signal beforehand and allow time for a clean exit."""
+        if self._watchdog.returncode is not None:
+            return
+        if first is not None:
+            self._child.send_signal(first)
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(30)
+        self._signal_group(signal.SIGSTOP)  # so that nothing forks while the family is listed
+        for member in self.family():
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        self._signal_group(signal.SIGKILL)
+        self._watchdog.kill()
+        self._watchdog.communicate()
+        self._child.wait()
+
+    def failure(self, what: str) -> ServerError:
+        tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-25:])
+        return ServerError(f"{self.log.stem} {what}. Its log ends:\n{tail}")
+
+    def _signal_group(self, number: signal.Signals) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, number)
+
+
+def wait_for(state: Callable[[], T | None], what: str, *needed: Process, patience: float = PATIENCE) -> T:
+    """Poll until `state` gives something true, and return that. Give up at once if a `needed` process ends."""
+    deadline = time.monotonic() + patience
+    while not (reached := state()):
+        for process in needed:
+            process.check()
+        if time.monotonic() > deadline:
+            raise ServerError(f"Waited {patience:.0f} seconds in vain for {what}.")
+        time.sleep(0.5)
+    return reached
