@@ -1,0 +1,153 @@
+"""What counts as a vote in Label Studio's task JSON, be it from the server or from an export."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from labeltrust.work import KEY, VOTE_COLUMNS
+
+Json = Mapping[str, Any]
+
+UNKNOWN_ANNOTATOR = "unknown"  # a deleted user, or an export from before Label Studio had accounts
+MULTI_SELECT = "multi-select"
+PER_REGION = "per-region"
+
+_DETAILS = ["seconds", "voted_at", "parent_prediction", "ground_truth"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotations:
+    """What was found in some tasks.
+
+    votes: `task`, `question`, `annotator`, `label`, and of the annotation that holds the vote: `seconds` (for all its
+        questions together), `voted_at` (last saved, UTC), `parent_prediction` (Int64) and `ground_truth` (bool).
+    visits: `task`, `annotator`, `skipped`; one row for each pair. `skipped` is false if they ever submitted the task.
+    count: the number of annotations.
+    left_out: why the rest of the `count` x questions answers are no votes: "skipped", "empty", "repeated",
+        "copied from our prediction" and "not an option". No count is zero.
+    unusable: the questions that are not single-choice, each with `MULTI_SELECT` or `PER_REGION`.
+    """
+
+    votes: pd.DataFrame
+    visits: pd.DataFrame
+    count: int
+    left_out: Counter[str]
+    unusable: dict[str, str]
+
+
+def read_annotations(
+    tasks: Iterable[Json],
+    options: Mapping[str, Collection[str]] | None = None,
+    own_predictions: Collection[int] = frozenset(),
+) -> Annotations:
+    """Return each annotator's latest choice on each question of `tasks`.
+
+    With `options` (question -> result values) only those questions and values are read. Without it, every Choices
+    result is, less the questions that anyone answered with several choices or for a region. An annotation that began
+    as a copy of one of `own_predictions` (ids) gives no vote.
+    """
+    annotations, answers = _flatten(tasks)
+    copied = annotations["parent_prediction"].isin(list(own_predictions)) & ~annotations["skipped"]
+    answers = answers[~copied.to_numpy(bool)[answers["row"]]]
+    answers, unusable = _single_choice(answers, options)
+    questions = answers["question"].nunique() if options is None else len(options)
+
+    valid = answers if options is None else answers[_is_option(answers, options)]
+    votes = latest_votes(valid.join(annotations, on="row").sort_values("id", kind="stable", na_position="first"))
+    skips, copies = int(annotations["skipped"].sum()), int(copied.sum())
+    left_out = {
+        "skipped": skips * questions,
+        "empty": (len(annotations) - skips - copies) * questions - len(answers),
+        "repeated": len(valid) - len(votes),
+        "copied from our prediction": copies * questions,
+        "not an option": len(answers) - len(valid),
+    }
+    return Annotations(
+        votes=votes.sort_index()[VOTE_COLUMNS + _DETAILS].reset_index(drop=True),
+        visits=annotations.groupby(["task", "annotator"], sort=False, as_index=False)["skipped"].all(),
+        count=len(annotations),
+        left_out=+Counter(left_out),
+        unusable=unusable,
+    )
+
+
+def latest_votes(votes: pd.DataFrame) -> pd.DataFrame:
+    """Keep each annotator's last vote on a question: by `voted_at` where that is known, then by position."""
+    in_order = votes.sort_values("voted_at", kind="stable", na_position="first") if "voted_at" in votes else votes
+    superseded = in_order.duplicated([*KEY, "annotator"], keep="last")
+    return votes.drop(superseded.index[superseded])
+
+
+def annotations_of(task: Json) -> list[Json]:
+    """Return a task's annotations, which were called completions before Label Studio 1.0."""
+    return task.get("annotations") or task.get("completions") or []
+
+
+def _flatten(tasks: Iterable[Json]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a row for each annotation, and a row for each Choices result that points to its annotation's `row`."""
+    annotations: list[tuple] = []
+    answers: list[tuple] = []
+    for task in tasks:
+        for annotation in annotations_of(task):
+            skipped = bool(annotation.get("was_cancelled") or annotation.get("skipped"))
+            for result in () if skipped else annotation.get("result") or ():
+                if result.get("type") == "choices" and (result.get("value") or {}).get("choices"):
+                    answers.append((len(annotations), result["from_name"], *_choice(result)))
+            annotations.append((task["id"], skipped, *_describe(annotation)))
+    found = pd.DataFrame(answers, columns=["row", "question", "label", "unusable"])
+    return _annotation_table(annotations), found.astype({"row": int}).drop_duplicates(["row", "question"], keep="last")
+
+
+def _choice(result: Json) -> tuple[str | None, str | None]:
+    """Return a Choices result's label, or else the reason why it has no single one."""
+    value = result["value"]
+    choices = value["choices"]
+    if len(value) > 1 or "item_index" in result:  # a region's result carries the region's place as well
+        return None, PER_REGION
+    if isinstance(choices, list) and len(choices) > 1:
+        return None, MULTI_SELECT
+    choice = choices[0] if isinstance(choices, list) else choices
+    return " > ".join(choice) if isinstance(choice, list) else str(choice), None  # a nested choice is a path
+
+
+def _describe(annotation: Json) -> tuple:
+    who = annotation.get("completed_by")
+    if isinstance(who, dict):
+        who = who.get("email") or who.get("id")
+    return (
+        annotation.get("id"),
+        UNKNOWN_ANNOTATOR if who is None else str(who),
+        annotation.get("lead_time"),
+        annotation.get("updated_at") or annotation.get("created_at"),
+        annotation.get("parent_prediction"),
+        bool(annotation.get("ground_truth")),
+    )
+
+
+def _annotation_table(rows: list[tuple]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=["task", "skipped", "id", "annotator", *_DETAILS])
+    return table.astype({"skipped": bool, "ground_truth": bool, "parent_prediction": "Int64"}).assign(
+        id=pd.to_numeric(table["id"], errors="coerce"),
+        seconds=pd.to_numeric(table["seconds"], errors="coerce").astype(float),
+        voted_at=pd.to_datetime(table["voted_at"], utc=True, format="ISO8601", errors="coerce"),
+    )
+
+
+def _single_choice(
+    answers: pd.DataFrame, options: Mapping[str, Collection[str]] | None
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Return the answers to single-choice questions, and the other questions with what they are instead."""
+    if options is not None:
+        return answers[answers["question"].isin(list(options))], {}
+    odd = answers.dropna(subset="unusable")
+    unusable = dict(zip(odd["question"], odd["unusable"], strict=True))
+    return answers[~answers["question"].isin(list(unusable))], unusable
+
+
+def _is_option(answers: pd.DataFrame, options: Mapping[str, Collection[str]]) -> pd.Series:
+    allowed = {(question, label) for question, labels in options.items() for label in labels}
+    pairs = zip(answers["question"].tolist(), answers["label"].tolist(), strict=True)
+    return pd.Series([pair in allowed for pair in pairs], index=answers.index, dtype=bool)
