@@ -2,7 +2,13 @@
 
 import numpy as np
 
+from labeltrust.scoring import Result
 from labeltrust.settings import Settings
+
+
+def gives_probabilities(result: Result) -> bool:
+    """Whether a confidence is the chance of being right, which the paper's is not."""
+    return result.scorer != "paper"
 
 
 def votes_to_buy(confidences: np.ndarray, votes: np.ndarray, room: np.ndarray, settings: Settings) -> np.ndarray:

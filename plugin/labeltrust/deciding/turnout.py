@@ -28,10 +28,10 @@ class Turnout:
 
 def count_turnout(work: Work, settings: Settings, by_chance: pd.Index) -> Turnout:
     """Count the people on each question. `by_chance` names the annotators who are no better than chance."""
-    tasks, questions = work.data.index, pd.Index(list(work.options))
-    votes = work.votes[~work.votes["annotator"].isin(settings.ignore)] if settings.ignore else work.votes
-    task = positions(tasks, votes["task"])
-    row = task * len(questions) + positions(questions, votes["question"])
+    tasks, questions = work.data.index, work.options
+    votes = heard(work.votes, settings)
+    row = rows_of(work, votes)
+    task = row // len(questions)
     counts = ~votes["annotator"].isin(by_chance).to_numpy()
     counted = np.bincount(row[counts], minlength=len(tasks) * len(questions))
     if work.visits is None:
@@ -47,6 +47,17 @@ def count_turnout(work: Work, settings: Settings, by_chance: pd.Index) -> Turnou
         blank=np.maximum(np.repeat(submitted, len(questions)) - counted, 0),
         left=np.repeat(left, len(questions)),
     )
+
+
+def heard(votes: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """Return the votes of all but the ignored."""
+    return votes[~votes["annotator"].isin(settings.ignore)] if settings.ignore else votes
+
+
+def rows_of(work: Work, table: pd.DataFrame) -> np.ndarray:
+    """Number each row's `task` and `question` by its place in tasks x questions."""
+    question = positions(pd.Index(list(work.options)), table["question"])
+    return positions(work.data.index, table["task"]) * len(work.options) + question
 
 
 def positions(index: pd.Index, values: pd.Series) -> np.ndarray:

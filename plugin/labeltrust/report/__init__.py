@@ -1,5 +1,21 @@
 """What happened, for people: the HTML report of a project and the explanation of one task."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from labeltrust.report.findings import Findings
 
-__all__ = ["Findings"]
+if TYPE_CHECKING:
+    from labeltrust.report.explanation import explain
+    from labeltrust.report.page import render
+
+__all__ = ["Findings", "explain", "render"]
+
+# Loaded on first use: a nightly run needs only `Findings`.
+_HOMES = {"explain": "explanation", "render": "page"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

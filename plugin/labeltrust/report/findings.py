@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from labeltrust.scoring import Result
     from labeltrust.settings import Settings
     from labeltrust.work import Work
+
+LONGEST_TEXT = 280
 
 
 @dataclass(frozen=True)
@@ -34,3 +37,15 @@ class Findings:
     nights: pd.DataFrame | None = None
     changes: pd.DataFrame | None = None
     task_url: str | None = None
+
+    def url_of(self, task: Any) -> str | None:
+        """Return the task's page in Label Studio, if it has one."""
+        return self.task_url and self.task_url.format(task=quote(str(task), safe=""))
+
+    def text_of(self, task: Any, question: str) -> str:
+        """Return the start of what a question is about, on one line: its text, or else the task's data."""
+        texts = self.work.texts
+        text = None if texts is None else texts.get((task, question))
+        if not isinstance(text, str) or not text:
+            text = ", ".join(f"{key}: {value}" for key, value in self.work.data.loc[task].dropna().items())
+        return " ".join(text[:LONGEST_TEXT].split()) + ("\N{HORIZONTAL ELLIPSIS}" if len(text) > LONGEST_TEXT else "")

@@ -1,0 +1,32 @@
+"""Stated confidence against observed accuracy."""
+
+import numpy as np
+import pandas as pd
+
+from labeltrust.deciding.audit import error_rate
+
+# Labels crowd toward full confidence, so the bands narrow there. Only the paper's scorer passes 1.
+EDGES = [0.5, 0.65, 0.8, 0.9, 0.95, 1 + 1e-9, 1.25]
+
+
+def chart(graded: pd.DataFrame) -> list[dict]:
+    """Return a point for each band of confidence, with flagged reviews apart.
+
+    A point has the mean `stated` confidence, the `observed` accuracy from `low` to `high`, and the labels `checked`.
+    """
+    graded = graded.dropna(subset="confidence")
+    band = np.digitize(graded["confidence"].to_numpy(float), EDGES)
+    return [_point(labels, flagged) for (flagged, _), labels in graded.groupby([graded["kind"] == "flagged", band])]
+
+
+def _point(labels: pd.DataFrame, flagged: bool) -> dict:
+    error = error_rate(labels)
+    assert error is not None  # every graded row has a label and an answer
+    return {
+        "flagged": flagged,
+        "stated": labels["confidence"].mean(),
+        "observed": 1 - error.rate,
+        "low": 1 - error.high,
+        "high": 1 - error.low,
+        "checked": error.checked,
+    }

@@ -1,0 +1,29 @@
+"""The most doubtful questions, with their votes."""
+
+import pandas as pd
+
+from labeltrust.deciding.turnout import rows_of
+from labeltrust.report.findings import Findings
+
+MOST_DOUBTS = 50
+
+
+def most_doubtful(findings: Findings, votes: pd.DataFrame) -> list[dict]:
+    """Return the least confident decisions, each with its `text`, `url` and `tally` of (label, votes).
+
+    Left out are the reviewed, and those that are unsure only because their first votes have yet to come.
+    """
+    decisions = findings.decisions
+    judged = decisions[~decisions["decision"].isin(["reviewed", "waiting"])].fillna({"confidence": 0})
+    doubts = judged.nsmallest(MOST_DOUBTS, "confidence").reset_index()
+    doubts["row"] = rows_of(findings.work, doubts)
+    labels = votes.loc[votes["row"].isin(doubts["row"]), ["row", "label"]]
+    return [
+        doubt
+        | {
+            "text": findings.text_of(doubt["task"], doubt["question"]),
+            "url": findings.url_of(doubt["task"]),
+            "tally": list(labels.loc[labels["row"] == doubt["row"], "label"].value_counts().items()),
+        }
+        for doubt in doubts.to_dict("records")
+    ]

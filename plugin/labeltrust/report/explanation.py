@@ -1,0 +1,110 @@
+"""Why one task got its decisions."""
+
+from typing import Any
+
+import pandas as pd
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.report.annotators import flags_of
+from labeltrust.report.findings import Findings
+from labeltrust.report.terminal import printable, text_table
+
+MOST_OPTIONS = 10
+BAR_WIDTH = 20
+
+
+def explain(findings: Findings, task: Any) -> str:
+    """Return, for each of a task's questions, its decision, votes, confidences and history, as plain text.
+
+    `task` is the id, or the id as text.
+    """
+    task = _find(findings.work.data.index, task)
+    heading = " ".join(filter(None, [f"Task {task} of {findings.title}", findings.url_of(task)]))
+    blocks = [printable(heading), *_skips(findings, task)]
+    for question in findings.work.options:
+        blocks += _question(findings, task, question)
+    return "\n\n".join(blocks)
+
+
+def _find(tasks: pd.Index, task: Any) -> Any:
+    found = tasks[tasks.astype(str) == str(task)]
+    if found.empty:
+        some = f"Its ids begin: {', '.join(map(str, tasks[:5]))}." if len(tasks) else "It has no tasks."
+        raise LabeltrustError(f"There is no task {task} among the {len(tasks):,} that were scored. {some}")
+    return found[0]
+
+
+def _skips(findings: Findings, task: Any) -> list[str]:
+    visits = findings.work.visits
+    skipped = [] if visits is None else visits.loc[(visits["task"] == task) & visits["skipped"], "annotator"].tolist()
+    return [printable(f"Skipped by {', '.join(map(str, skipped))}.")] if skipped else []
+
+
+def _question(findings: Findings, task: Any, question: str) -> list[str]:
+    heading = printable(f"== {question} == {findings.text_of(task, question)}")
+    if (task, question) not in findings.decisions.index:
+        return [heading, "Left blank, so it needs no label."]
+    decided = findings.decisions.loc[(task, question)]
+    verdict = f"Decision: {decided['decision']}. {decided['reason']}"
+    if pd.notna(decided["label"]):
+        verdict += "\n" + printable(f"Label: {decided['label']}, with confidence {decided['confidence']:.2f}")
+        verdict += f" (threshold {findings.result.threshold:g})"
+    tables = (table(findings, task, question) for table in (_votes, _confidences, _history))
+    return [heading, verdict, *_answers(findings, task, question), *(text_table(rows) for rows in tables if rows)]
+
+
+def _about(table: pd.DataFrame | None, task: Any, question: str) -> list[dict]:
+    return [] if table is None else table[(table["task"] == task) & (table["question"] == question)].to_dict("records")
+
+
+def _answers(findings: Findings, task: Any, question: str) -> list[str]:
+    lines = []
+    for answer in _about(findings.answers, task, question):
+        if pd.isna(answer["answer"]) and answer["kind"] == "audit":
+            lines.append("Drawn for the audit; the reviewer has yet to answer.")
+        elif pd.notna(answer["answer"]) and pd.notna(answer["label"]):
+            before = f"{answer['label']}, with confidence {answer['confidence']:.2f}"
+            lines.append(printable(f"Before the reviewer's answer ({answer['kind']}) the label was {before}."))
+    return lines
+
+
+def _votes(findings: Findings, task: Any, question: str) -> list[dict]:
+    return [
+        {"Annotator": vote["annotator"], "Vote": vote["label"], **_standing(findings, vote["annotator"])}
+        for vote in _about(findings.work.votes, task, question)
+    ]
+
+
+def _standing(findings: Findings, annotator: Any) -> dict[str, str]:
+    if annotator in findings.settings.ignore:
+        return {"Trust": "", "95% interval": "", "Flags": "ignored"}
+    person = findings.result.annotators.loc[annotator]
+    interval = f"{person['trust_low']:.2f} to {person['trust_high']:.2f}"
+    return {"Trust": f"{person['trust']:.2f}", "95% interval": interval, "Flags": ", ".join(flags_of(person))}
+
+
+def _confidences(findings: Findings, task: Any, question: str) -> list[dict]:
+    table = findings.result.confidences
+    key = (task, question) if table.index.nlevels == 2 else task
+    if key not in table.index:
+        return []
+    ranked = table.loc[key].dropna().sort_values(ascending=False, kind="stable")
+    if len(rest := ranked.iloc[MOST_OPTIONS:]) > 1:
+        ranked = pd.concat([ranked.head(MOST_OPTIONS), pd.Series({f"{len(rest)} others together": rest.sum()})])
+    return [
+        {"Option": option, "Confidence": f"{confidence:.2f}", "": "#" * round(BAR_WIDTH * confidence)}
+        for option, confidence in ranked.items()
+    ]
+
+
+def _history(findings: Findings, task: Any, question: str) -> list[dict]:
+    return [
+        {
+            "Run (UTC)": f"{change['at']:%Y-%m-%d %H:%M}",
+            "Decision": change["decision"],
+            "Label": change["label"] if pd.notna(change["label"]) else "",
+            "Confidence": f"{change['confidence']:.2f}" if pd.notna(change["confidence"]) else "",
+            "Reason": change["reason"],
+        }
+        for change in sorted(_about(findings.changes, task, question), key=lambda change: change["at"])
+    ]

@@ -1,0 +1,64 @@
+"""Pair each known answer with the label that the scorer gave without knowing it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from labeltrust.deciding import decide
+from labeltrust.deciding.majority import majority_vote
+from labeltrust.deciding.turnout import rows_of
+from labeltrust.report.findings import Findings
+from labeltrust.scoring import score_work
+from labeltrust.work import KEY
+
+MOST_FOLDS = 5
+VOTES_TO_RESCORE = 500_000  # over all folds: a larger project gets fewer, down to one that hides all gold at once
+TEXT_IN_VOTES = 100  # fitting one text takes about as long as scoring this many votes
+
+_COLUMNS = [*KEY, "kind", "answer", "label", "confidence", "accepted"]
+
+
+def grade(findings: Findings, votes: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each known answer to a question that has a vote.
+
+    The columns are `task`, `question`, `row`, `kind`, `answer`, the `majority` vote, and the scorer's `label`,
+    `confidence` and `accepted`. A reviewer's answer meets the label as it stood before. Gold is cross-validated.
+    """
+    known = _known_answers(findings)
+    known = known.assign(row=rows_of(findings.work, known))
+    votes = votes[votes["row"].isin(known["row"])]
+    known = known[known["row"].isin(votes["row"])]
+    if known.empty:
+        return known.assign(majority=None)
+    unseen = known["label"].isna()
+    graded = pd.concat([known[~unseen], *_cross_validate(findings, known[unseen], votes)], ignore_index=True)
+    return graded.join(majority_vote(votes, findings.work.options).rename("majority"), on=KEY)
+
+
+def _known_answers(findings: Findings) -> pd.DataFrame:
+    work, tables = findings.work, [pd.DataFrame(columns=_COLUMNS)]
+    if findings.answers is not None:
+        tables.append(findings.answers.assign(accepted=findings.answers["kind"] == "audit"))
+    if work.gold is not None and len(work.gold):
+        tables.append(work.gold.rename_axis(KEY).reset_index(name="answer").assign(kind="gold"))
+    known = pd.concat([table.astype(object) for table in tables]).dropna(subset="answer").drop_duplicates(KEY)
+    return known.loc[known["task"].isin(work.data.index) & known["question"].isin(work.options), _COLUMNS]
+
+
+def _cross_validate(findings: Findings, known: pd.DataFrame, votes: pd.DataFrame) -> list[pd.DataFrame]:
+    """Score again for each fold of the tasks, with its answers hidden."""
+    work = findings.work
+    cost = len(work.votes) + TEXT_IN_VOTES * (0 if work.texts is None else len(work.texts))
+    task = np.unique(known["row"] // len(work.options), return_inverse=True)[1]
+    folds = task % np.clip(VOTES_TO_RESCORE // cost, 1, MOST_FOLDS)
+    return [_without_answers(findings, fold, votes) for _, fold in known.groupby(folds)]
+
+
+def _without_answers(findings: Findings, fold: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+    work, settings, tasks = findings.work, findings.settings, fold["task"].unique()
+    gold = None if work.gold is None else work.gold[~work.gold.index.get_level_values(0).isin(tasks)]
+    result = score_work(replace(work, gold=gold), settings)
+    only_fold = replace(work, votes=votes[votes["task"].isin(tasks)], data=work.data.loc[tasks], gold=None, visits=None)
+    blind = decide(only_fold, result, settings).reindex(pd.MultiIndex.from_frame(fold[KEY])).set_axis(fold.index)
+    return fold.assign(label=blind["label"], confidence=blind["confidence"], accepted=blind["decision"] == "accepted")

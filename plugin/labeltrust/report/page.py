@@ -1,0 +1,69 @@
+"""The report: one HTML file with no script and no outside resource."""
+
+import math
+from functools import cache
+
+import jinja2
+import pandas as pd
+
+from labeltrust.deciding.routing import gives_probabilities
+from labeltrust.deciding.turnout import heard, positions, rows_of
+from labeltrust.report import agreement, annotators, calibration, doubts, grading, mistakes, progress, summary
+from labeltrust.report.findings import Findings
+from labeltrust.report.scales import scales_of
+
+
+def render(findings: Findings) -> str:
+    """Return the report as a page. Everything that users wrote is escaped."""
+    votes = _numbered_votes(findings)
+    graded = grading.grade(findings, votes)
+    scales = scales_of(findings.work)
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            findings=findings,
+            live=findings.nights is not None,
+            probabilities=gives_probabilities(findings.result),
+            summary=summary.summarise(findings, graded),
+            people=annotators.describe(findings, votes),
+            alphas=agreement.alphas(findings, votes, scales),
+            pairs=agreement.pairs(findings, votes),
+            checks=mistakes.checks(graded, votes, scales),
+            calibration=calibration.chart(graded),
+            nights=progress.recent_nights(findings.nights),
+            doubts=doubts.most_doubtful(findings, votes),
+        )
+    )
+
+
+def _numbered_votes(findings: Findings) -> pd.DataFrame:
+    """Return the votes that count, with `row` (their task and question) and `person` (their annotator) as numbers."""
+    votes = heard(findings.work.votes, findings.settings)
+    person = positions(findings.result.annotators.index, votes["annotator"])
+    return votes.assign(row=rows_of(findings.work, votes), person=person)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(number=_number, percent=_percent, counted=_counted)
+    return templates
+
+
+def _number(value: float, digits: int = 0) -> str:
+    return "\N{EN DASH}" if math.isnan(value) else f"{value:,.{digits}f}"
+
+
+def _percent(share: float, digits: int = 0) -> str:
+    return "\N{EN DASH}" if math.isnan(share) else f"{share:.{digits}%}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

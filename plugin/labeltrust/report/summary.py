@@ -1,0 +1,72 @@
+"""What an owner asks first: how much is done, how wrong it is, what waits on whom, and what it cost."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from labeltrust.deciding import DECISIONS, ErrorRate, audit_error
+from labeltrust.deciding.audit import error_rate
+from labeltrust.deciding.routing import gives_probabilities
+from labeltrust.report.findings import Findings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """decisions: questions for each decision. audit, gold: the error of accepted labels as each measures it.
+    estimate: the error that the accepted labels' own confidences imply, where those are probabilities.
+    """
+
+    tasks: int
+    questions: int
+    decisions: dict[str, int]
+    audit: ErrorRate | None
+    gold: ErrorRate | None
+    estimate: float | None
+    open_tasks: int
+    annotations_wanted: int
+    flagged_tasks: int
+    audit_tasks: int
+    votes: int
+    questions_voted_on: int
+    reviews: int
+
+    @property
+    def done(self) -> int:
+        return self.decisions["accepted"] + self.decisions["reviewed"]
+
+
+def summarise(findings: Findings, graded: pd.DataFrame) -> Summary:
+    decisions = findings.decisions
+    wanted = annotations_wanted(decisions)
+    flagged = (decisions["decision"] == "review").groupby(level="task", sort=False).any()
+    accepted = decisions.loc[decisions["decision"] == "accepted", "confidence"]
+    reviews, audit_tasks = _reviewer_work(findings.answers)
+    return Summary(
+        tasks=len(findings.work.data),
+        questions=len(decisions),
+        decisions=decisions["decision"].value_counts().reindex(DECISIONS, fill_value=0).to_dict(),
+        audit=audit_error(findings.answers),
+        gold=error_rate(graded[(graded["kind"] == "gold") & graded["accepted"].astype(bool)]),
+        estimate=1 - accepted.mean() if len(accepted) and gives_probabilities(findings.result) else None,
+        open_tasks=int((wanted > 0).sum()),
+        annotations_wanted=int(wanted.sum()),
+        flagged_tasks=int((flagged & (wanted == 0)).sum()),
+        audit_tasks=audit_tasks,
+        votes=int(decisions["votes"].sum()),
+        questions_voted_on=int((decisions["votes"] > 0).sum()),
+        reviews=reviews,
+    )
+
+
+def annotations_wanted(decisions: pd.DataFrame) -> pd.Series:
+    """Return the annotations that each task asks for. One annotation answers all of a task's questions."""
+    return decisions["wanted"].groupby(level="task", sort=False).max()
+
+
+def _reviewer_work(answers: pd.DataFrame | None) -> tuple[int, int]:
+    """Return how many tasks the reviewer has answered, and how many audit tasks still wait."""
+    if answers is None:
+        return 0, 0
+    answered = answers.loc[(answers["kind"] != "gold") & answers["answer"].notna(), "task"]
+    waiting = answers.loc[(answers["kind"] == "audit") & ~answers["task"].isin(answered), "task"]
+    return answered.nunique(), waiting.nunique()
