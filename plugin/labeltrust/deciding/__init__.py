@@ -2,5 +2,16 @@
 
 from labeltrust.deciding.audit import ErrorRate, audit_error, audit_sample
 from labeltrust.deciding.decisions import DECISIONS, decide
+from labeltrust.deciding.replaying import Outcome, fixed_overlap, recording, replay
 
-__all__ = ["DECISIONS", "ErrorRate", "audit_error", "audit_sample", "decide"]
+__all__ = [
+    "DECISIONS",
+    "ErrorRate",
+    "Outcome",
+    "audit_error",
+    "audit_sample",
+    "decide",
+    "fixed_overlap",
+    "recording",
+    "replay",
+]

@@ -1,38 +1,44 @@
 """The five decisions."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from labeltrust.deciding.lead import measure_lead
 from labeltrust.deciding.reasons import Cause, write_reasons
 from labeltrust.deciding.routing import votes_to_buy
-from labeltrust.deciding.turnout import Turnout, count_turnout
+from labeltrust.deciding.turnout import Turnout, count_turnout, heard, positions, rows_of
+from labeltrust.scoring import Result
 from labeltrust.settings import Settings
 from labeltrust.work import KEY, Work
-
-if TYPE_CHECKING:
-    from labeltrust.scoring import Result
 
 DECISIONS = ("reviewed", "waiting", "accepted", "more_votes", "review")
 FEWEST_TO_ACCEPT = 2
 
 
-def decide(work: Work, result: Result, settings: Settings) -> pd.DataFrame:
+def decide(work: Work, result: Result, settings: Settings, *, left: np.ndarray | None = None) -> pd.DataFrame:
     """Return `label`, `confidence`, `decision`, `votes`, `reason` and `wanted` for each task and question.
 
     `wanted` is the number of further annotations to ask for. It is positive exactly for `waiting` and `more_votes`.
     A question that `min_votes` people left blank, and that has neither a vote nor gold, gets no row.
+    `left` is how many people can still vote on each task, for a caller who knows that better than `work.visits`.
     """
     index = pd.MultiIndex.from_product([work.data.index, list(work.options)], names=KEY)
-    turnout = count_turnout(work, settings, result.annotators.index[result.annotators["chance"].to_numpy(bool)])
+    votes = heard(work.votes, settings)
+    votes = votes.assign(row=rows_of(work, votes))
+    turnout = count_turnout(work, votes, settings, result.annotators.index[result.annotators["chance"].to_numpy(bool)])
+    if left is not None:
+        turnout = replace(turnout, left=np.repeat(left, len(work.options)))
     scores = _spread(result.tasks, index)
     gold = pd.Series(np.nan, index) if work.gold is None else _spread(work.gold, index)
     known = gold.notna().to_numpy()
     sure = scores["accepted"].to_numpy(bool, na_value=False) & (turnout.counted >= FEWEST_TO_ACCEPT)
-    cause, wanted = _route(turnout, known, sure, _spread(result.confidences, index).to_numpy(float), settings)
+    label = positions(result.confidences.columns, votes["label"])
+    lead = measure_lead(_spread(result.confidences, index).to_numpy(float), votes["row"].to_numpy(), label)
+    lead.loc[known] = np.nan
+    cause, wanted = _route(turnout, known, sure, lambda room: votes_to_buy(lead, room, result, settings), settings)
     facts = {"cause": cause, "counted": turnout.counted, "uncounted": turnout.votes - turnout.counted, "wanted": wanted}
     decisions = pd.DataFrame(
         {
@@ -49,7 +55,7 @@ def decide(work: Work, result: Result, settings: Settings) -> pd.DataFrame:
 
 
 def _route(
-    turnout: Turnout, known: np.ndarray, sure: np.ndarray, confidences: np.ndarray, settings: Settings
+    turnout: Turnout, known: np.ndarray, sure: np.ndarray, buy: Callable[[np.ndarray], np.ndarray], settings: Settings
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's `Cause`, the first that fits, and the annotations to ask for."""
     blank = turnout.blank >= settings.min_votes
@@ -61,7 +67,7 @@ def _route(
     )
     first_votes = np.clip(short, 0, left).astype(int)
     room = np.where(known | sure | (first_votes > 0), 0, np.clip(under_limit, 0, left)).astype(int)
-    more_votes = votes_to_buy(confidences, turnout.counted, room, settings)
+    more_votes = buy(room)
     fits = {
         Cause.KNOWN: known,
         Cause.TOO_FEW: first_votes > 0,

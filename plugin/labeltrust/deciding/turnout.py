@@ -26,11 +26,10 @@ class Turnout:
     left: np.ndarray
 
 
-def count_turnout(work: Work, settings: Settings, by_chance: pd.Index) -> Turnout:
-    """Count the people on each question. `by_chance` names the annotators who are no better than chance."""
+def count_turnout(work: Work, votes: pd.DataFrame, settings: Settings, by_chance: pd.Index) -> Turnout:
+    """Count the people on each question, from the `heard` votes with their `row`. `by_chance` names the flagged."""
     tasks, questions = work.data.index, work.options
-    votes = heard(work.votes, settings)
-    row = rows_of(work, votes)
+    row = votes["row"].to_numpy()
     task = row // len(questions)
     counts = ~votes["annotator"].isin(by_chance).to_numpy()
     counted = np.bincount(row[counts], minlength=len(tasks) * len(questions))

@@ -1,0 +1,21 @@
+"""How far each question's leading option is ahead of the next."""
+
+import numpy as np
+import pandas as pd
+
+
+def measure_lead(confidences: np.ndarray, row: np.ndarray, label: np.ndarray) -> pd.DataFrame:
+    """Return each row's `first` and `second` highest confidence, and the `margin` of votes between those options.
+
+    `confidences` has shape (rows, options); a row of NaN gets NaN. `row` and `label` give each vote's place in it.
+    """
+    rows = np.arange(len(confidences))
+    scored = ~np.isnan(confidences).all(axis=1)
+    left = np.nan_to_num(np.pad(confidences, ((0, 0), (0, 2))), copy=False)  # there may be fewer than two options
+    lead, margin = {}, np.zeros(len(rows))
+    for place, sign in (("first", 1), ("second", -1)):
+        option = left.argmax(axis=1)
+        lead[place] = left[rows, option]
+        margin += sign * np.bincount(row[label == option[row]], minlength=len(rows))
+        left[rows, option] = -1
+    return pd.DataFrame({**lead, "margin": margin}).where(pd.Series(scored), axis=0)

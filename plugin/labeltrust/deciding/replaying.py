@@ -1,0 +1,117 @@
+"""Run the nightly loop again on recorded votes, to see what a setting would have cost and got wrong."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from labeltrust.deciding.decisions import decide
+from labeltrust.deciding.majority import majority_vote
+from labeltrust.deciding.turnout import heard, positions
+from labeltrust.errors import LabeltrustError
+from labeltrust.scoring import score_work
+from labeltrust.settings import Settings
+from labeltrust.work import KEY, Work
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What a way of labelling cost, and what it got wrong among the questions whose truth is known.
+
+    votes: for each question. reviews: the share of tasks that went to the reviewer.
+    ran_out: the share of tasks that were given every recorded vote and could have used more.
+    nights: until the last task closed. mean_nights: on which a task got votes.
+    error: of all labels, with the reviewer taken to be right. accepted_error: of those that no reviewer saw.
+    """
+
+    votes: float
+    reviews: float
+    ran_out: float
+    nights: int
+    mean_nights: float
+    error: float
+    accepted_error: float
+
+
+def recording(work: Work, settings: Settings) -> Work:
+    """Return the tasks that have `min_votes` annotations, without gold, and give each vote its annotation's `turn`.
+
+    Annotations come in the order in which they were made. Where that is unknown the order is random, by a hash of
+    the ids, because files are often sorted by annotator.
+    """
+    votes = heard(work.votes, settings)
+    arrival = pd.util.hash_pandas_object(votes[["task", "annotator"]], index=False)
+    order = ["voted_at", "arrival"] if "voted_at" in votes else ["arrival"]
+    annotations = votes.assign(arrival=arrival).sort_values(order).drop_duplicates(["task", "annotator"])
+    turns = annotations[["task", "annotator"]].assign(turn=annotations.groupby("task").cumcount())
+    tasks = turns.loc[turns["turn"] == settings.min_votes - 1, "task"]
+    if tasks.empty:
+        raise LabeltrustError(
+            f"No task has {settings.min_votes} votes yet, so there is nothing to replay. Collect more votes first."
+        )
+    votes = votes[votes["task"].isin(tasks)].merge(turns)
+    return replace(work, votes=votes, data=work.data[work.data.index.isin(tasks)], gold=None, visits=None)
+
+
+def replay(recorded: Work, truth: pd.Series, settings: Settings, *, reviewer: bool = True) -> Outcome:
+    """Score and decide night after night, handing a task its next recorded votes only when it asks for them.
+
+    `recorded` comes from `recording`, and `truth` is indexed by task and question. The reviewer answers overnight, is
+    always right, and teaches the scorer where the truth is known. Without one, a flagged question keeps its label.
+    """
+    tasks, turn = recorded.data.index, recorded.votes["turn"].to_numpy()
+    task = positions(tasks, recorded.votes["task"])
+    on_record = _on_record(recorded)
+    bought, asked = np.zeros(len(tasks), int), np.zeros(len(tasks), int)
+    wanted, nights = np.minimum(settings.min_votes, on_record), 0
+    reviewed = pd.MultiIndex.from_arrays([[], []], names=KEY)
+    while wanted.any():
+        bought, asked, nights = bought + wanted, asked + (wanted > 0), nights + 1
+        work = replace(recorded, votes=recorded.votes[turn < bought[task]], gold=truth[truth.index.isin(reviewed)])
+        decisions = decide(work, score_work(work, settings), settings, left=on_record - bought)
+        pending = decisions[~decisions.index.isin(reviewed)]
+        wanted = pending["wanted"].groupby(level="task").max().reindex(tasks, fill_value=0).to_numpy()
+        flagged = pending.index[pending["decision"] == "review"]
+        if reviewer:
+            reviewed = reviewed.append(flagged[wanted[tasks.get_indexer(flagged.get_level_values("task"))] == 0])
+    to_review = tasks.isin(reviewed.get_level_values("task"))
+    unsettled = to_review | tasks.isin(flagged.get_level_values("task"))
+    wrong = _wrong(decisions["label"], truth)
+    seen = wrong.index.isin(reviewed)
+    return Outcome(
+        votes=len(work.votes) / _questions(recorded),
+        reviews=to_review.mean(),
+        ran_out=(unsettled & (bought == on_record) & (bought < settings.max_votes)).mean(),
+        nights=nights,
+        mean_nights=asked.mean(),
+        error=(wrong & ~seen).mean(),
+        accepted_error=wrong[~seen & ~wrong.index.isin(flagged)].mean(),
+    )
+
+
+def fixed_overlap(recorded: Work, truth: pd.Series, overlap: int) -> Outcome:
+    """Give every task its first `overlap` recorded votes, and take the majority."""
+    votes = recorded.votes[recorded.votes["turn"] < overlap]
+    error = _wrong(majority_vote(votes, recorded.options), truth).mean()
+    return Outcome(
+        votes=len(votes) / _questions(recorded),
+        reviews=0,
+        ran_out=(_on_record(recorded) < overlap).mean(),
+        nights=1,
+        mean_nights=1,
+        error=error,
+        accepted_error=error,
+    )
+
+
+def _on_record(recorded: Work) -> np.ndarray:
+    return recorded.votes.groupby("task")["turn"].max().reindex(recorded.data.index).to_numpy() + 1
+
+
+def _questions(recorded: Work) -> int:
+    return len(recorded.votes.drop_duplicates(KEY))
+
+
+def _wrong(labels: pd.Series, truth: pd.Series) -> pd.Series:
+    truth = truth[truth.index.isin(labels.index)]
+    return labels.reindex(truth.index).astype(object) != truth.astype(object)
