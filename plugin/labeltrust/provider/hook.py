@@ -1,0 +1,73 @@
+"""From an Airflow connection to a labeltrust session."""
+
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from airflow.sdk import BaseHook, Connection
+from airflow.sdk.exceptions import AirflowNotFoundException
+
+from labeltrust.errors import LabeltrustError, ServerError
+from labeltrust.provider import CONN_TYPE, DEFAULT_CONN_ID
+
+if TYPE_CHECKING:
+    from labeltrust.nightly import Session
+
+
+class LabelStudioHook(BaseHook):
+    """Reach Label Studio through a connection whose host is the URL and whose password is either kind of token."""
+
+    conn_name_attr = "label_studio_conn_id"
+    default_conn_name = DEFAULT_CONN_ID
+    conn_type = CONN_TYPE
+    hook_name = "Label Studio"
+
+    def __init__(self, label_studio_conn_id: str = DEFAULT_CONN_ID) -> None:
+        super().__init__()
+        self.label_studio_conn_id = label_studio_conn_id
+
+    @property
+    def url(self) -> str:
+        """The server's address. Airflow splits a connection given as a URI into host, port and schema (the path)."""
+        host, port, path = self._connection.host or "", self._connection.port, self._connection.schema
+        if not host.startswith(("http://", "https://")):
+            raise self._mistake("has no URL, starting with http:// or https://, as its host")
+        return f"{host.rstrip('/')}{f':{port}' if port else ''}/{path or ''}".rstrip("/")
+
+    @property
+    def public_url(self) -> str:
+        """The address for links, which differs from `url` where the workers are on a private network."""
+        return (self._connection.extra_dejson.get("public_url") or self.url).rstrip("/")
+
+    def get_conn(self) -> AbstractContextManager["Session"]:
+        """Open Label Studio and the store that `LABELTRUST_DB_URL` names: `with hook.get_conn() as session:`."""
+        url, token = self.url, self._connection.password
+        if not token:
+            raise self._mistake("has no access token as its password")
+
+        from labeltrust.nightly import connect
+
+        return connect(url=url, token=token)
+
+    def test_connection(self) -> tuple[bool, str]:
+        """Answer `airflow connections test` and the connection form's Test button."""
+        from labeltrust.nightly import attached_projects
+
+        try:
+            with self.get_conn() as session:
+                return True, f"Attached projects: {', '.join(map(str, attached_projects(session)))}."
+        except (LabeltrustError, ServerError) as error:
+            return False, str(error)
+
+    @cached_property
+    def _connection(self) -> Connection:
+        try:
+            return self.get_connection(self.label_studio_conn_id)
+        except AirflowNotFoundException:
+            raise self._mistake("does not exist") from None
+
+    def _mistake(self, what: str) -> LabeltrustError:
+        return LabeltrustError(
+            f"The Airflow connection {self.label_studio_conn_id} {what}. Under Admin > Connections, give it the type "
+            "Label Studio, the server's URL, and an access token from Label Studio's Account & Settings."
+        )

@@ -1,0 +1,57 @@
+"""The report as a page of Airflow's API server, for those who may see the nightly DAG."""
+
+from dataclasses import replace
+from html import escape
+
+from airflow.api_fastapi.core_api.security import requires_access_dag
+from fastapi import Depends, FastAPI, Request
+from fastapi.responses import HTMLResponse
+
+from labeltrust.errors import LabeltrustError, ServerError
+from labeltrust.provider import DAG_ID
+from labeltrust.provider.hook import LabelStudioHook
+
+# The page holds strangers' text and shares Airflow's origin, so no script may run in it.
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
+    "Cache-Control": "no-store",
+}
+_PLAIN_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>labeltrust</title>
+<body style="font: 16px/1.7 system-ui, sans-serif; margin: 2rem; color: #1a1a1a; background: #fff">
+<h1>labeltrust</h1>{}</body></html>"""
+
+# Airflow asks no login of a plugin's routes unless they ask for one themselves.
+app = FastAPI(dependencies=[Depends(requires_access_dag("GET", param_dag_id=DAG_ID))], openapi_url=None)
+
+
+@app.get("/")
+def projects() -> HTMLResponse:
+    from labeltrust.nightly import attached_projects
+
+    with LabelStudioHook().get_conn() as session:
+        titles = {id_: session.studio.project(id_)["title"] or "" for id_ in attached_projects(session)}
+    links = "".join(f'<li><a href="{id_}">{escape(title)}</a> (project {id_})</li>' for id_, title in titles.items())
+    return _page(_PLAIN_PAGE.format(f"<p>Each project's report, as of its last night:</p><ul>{links}</ul>"))
+
+
+@app.get("/{project_id}")
+def report(project_id: int) -> HTMLResponse:
+    from labeltrust.nightly import findings
+    from labeltrust.report import render
+
+    hook = LabelStudioHook()
+    with hook.get_conn() as session:
+        found = findings(session, project_id)
+    task_url = found.task_url and found.task_url.replace(session.url, hook.public_url, 1)
+    return _page(render(replace(found, task_url=task_url)))
+
+
+@app.exception_handler(LabeltrustError)
+@app.exception_handler(ServerError)
+def explain_failure(_request: Request, error: Exception) -> HTMLResponse:
+    return _page(_PLAIN_PAGE.format(f"<p>{escape(str(error))}</p>"), 503 if isinstance(error, ServerError) else 404)
+
+
+def _page(html: str, status: int = 200) -> HTMLResponse:
+    return HTMLResponse(html, status, _HEADERS)

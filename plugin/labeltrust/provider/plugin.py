@@ -1,0 +1,27 @@
+"""Puts the report into Airflow's navigation bar.
+
+It has an entry point of its own, because by default Airflow does not load the plugins that a provider lists.
+"""
+
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
+
+from airflow.plugins_manager import AirflowPlugin
+from airflow.sdk import conf
+
+_ROOT = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
+
+
+async def _pages(scope: Any, receive: Any, send: Any) -> None:
+    """Every task loads every plugin, so the web stack is imported only once a page is asked for."""
+    from labeltrust.provider.pages import app
+
+    await app(scope, receive, send)
+
+
+class LabeltrustPlugin(AirflowPlugin):
+    name = "labeltrust"
+    fastapi_apps: ClassVar = [{"name": "labeltrust", "app": _pages, "url_prefix": "/labeltrust"}]
+    external_views: ClassVar = [
+        {"name": "labeltrust", "href": f"{_ROOT}/labeltrust/", "url_route": "labeltrust", "destination": "nav"}
+    ]
