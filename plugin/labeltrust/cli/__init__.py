@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from labeltrust.cli.demo import demo
 from labeltrust.errors import LabeltrustError, ServerError
 
 
@@ -20,3 +21,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="labeltrust")
 def main() -> None:
     """Quality control for Label Studio: whom to trust, how sure each label is, and where to ask again."""
+
+
+main.add_command(demo)

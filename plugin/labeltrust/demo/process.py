@@ -42,6 +42,7 @@ def local_session() -> requests.Session:
     """Return an HTTP session that goes straight to loopback, whatever proxy the user has set."""
     session = requests.Session()
     session.trust_env = False
+    session.headers["Connection"] = "close"  # Label Studio's web server stalls on a reused connection
     return session
 
 

@@ -1,0 +1,68 @@
+"""`labeltrust demo`."""
+
+import os
+import signal
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from labeltrust.errors import LabeltrustError
+
+_EXTRA = {"label_studio": "Label Studio", "airflow": "Airflow", "psutil": "psutil"}
+
+
+@click.command()
+@click.option(
+    "--crowd",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Replay real votes from a folder with votes.csv (task,annotator,label), truth.csv (task,label) and "
+    "optionally texts.csv (task,text).",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    default="labeltrust-demo.html",
+    show_default=True,
+    help="Where to write the report.",
+)
+def demo(crowd: Path | None, out: Path) -> None:
+    """Watch the whole loop in a real Label Studio and a real Airflow.
+
+    Both run on free loopback ports, in a temporary folder. Simulated annotators vote on model-written tweets, and
+    Airflow's scheduler runs the nights. On a terminal the servers then stay up, for you to annotate and review.
+    """
+    if os.name != "posix":
+        raise LabeltrustError("The demo runs Airflow, which needs Linux or macOS. On Windows, run it under WSL.")
+    if missing := [name for module, name in _EXTRA.items() if find_spec(module) is None]:
+        raise LabeltrustError(
+            f"The demo needs {' and '.join(missing)}. In a clone of labeltrust, run `make demo`, "
+            "or install the extra: pip install '.[demo]'"
+        )
+    _exit_on_signals()
+    _forget_own_settings()
+
+    from labeltrust.demo.show import show
+
+    show(crowd, out, stay=sys.stdin.isatty() and sys.stdout.isatty())
+
+
+def _forget_own_settings() -> None:
+    """The demo talks only to its own servers, whatever the user has set up for real work."""
+    for name in [name for name in os.environ if name.startswith(("LABEL_STUDIO_", "LABELTRUST_"))]:
+        del os.environ[name]
+    os.environ["no_proxy"] = "*"
+
+
+def _exit_on_signals() -> None:
+    """Unwind on the first signal, so that the servers are stopped, and let no later one interrupt that."""
+    numbers = [n for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+
+    def leave(received: int, _frame: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
+        raise SystemExit(128 + received)
+
+    for number in numbers:
+        signal.signal(number, leave)

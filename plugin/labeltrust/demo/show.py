@@ -1,0 +1,70 @@
+"""The demo from start to end: servers, days and nights, the result, and the visitor's turn."""
+
+import signal
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from click import echo
+
+from labeltrust import nightly, report
+from labeltrust.demo import summary
+from labeltrust.demo.airflow import Airflow
+from labeltrust.demo.crowd import recorded_crowd
+from labeltrust.demo.label_studio import LabelStudio
+from labeltrust.demo.simulation import simulated_crowd
+from labeltrust.demo.team import Team
+from labeltrust.demo.verdict import grade
+from labeltrust.files import write_text
+
+SIMULATED_NIGHTS = 5
+RECORDED_NIGHTS = 30
+LEFT_TO_REVIEW = 3
+
+
+def show(crowd_folder: Path | None, out: Path, *, stay: bool) -> None:
+    """Run the demo and write its report to `out`. With `stay`, keep the servers up until a signal arrives."""
+    crowd, spare = (recorded_crowd(crowd_folder), None) if crowd_folder else simulated_crowd()
+    echo(summary.introduction(crowd))
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="labeltrust-demo-")))
+        echo("Starting Label Studio and Airflow. The first time, making their databases takes about a minute more.")
+        studio = stack.enter_context(LabelStudio(folder / "label-studio"))
+        access = {"url": studio.url, "token": studio.token, "db_url": f"sqlite:///{folder / 'labeltrust.db'}"}
+        airflow = stack.enter_context(Airflow(folder / "airflow", **access))
+        session = stack.enter_context(nightly.connect(**access))
+
+        team = Team(studio, crowd)
+        review_project = nightly.attach(session, team.project).review_project
+        findings = _days_and_nights(team, airflow, session, review_project if crowd.characters else None)
+
+        echo(summary.annotators(findings, team))
+        echo(summary.result(grade(findings, team.truth, team.votes)))
+        write_text(report.render(findings), out)
+        echo(f"\nThe report is in {out.resolve()}")
+        if stay:
+            _hand_over(team, airflow, review_project, spare)
+
+
+def _days_and_nights(team: Team, airflow: Airflow, session: nightly.Session, queue: int | None) -> report.Findings:
+    """Let the team work and the DAG run in turn, until a day brings no work. Without a `queue`, nobody reviews."""
+    echo(summary.NIGHT_HEADER)
+    for night in range(1, (SIMULATED_NIGHTS if queue else RECORDED_NIGHTS) + 1):
+        votes = team.due_votes()
+        team.annotate(votes)
+        reviews = team.review(queue, leave=LEFT_TO_REVIEW) if queue else 0
+        if votes.empty and not reviews:
+            break
+        airflow.night()
+        findings = nightly.findings(session, team.project)
+        echo(summary.night(night, len(votes), reviews, findings))
+    return findings
+
+
+def _hand_over(team: Team, airflow: Airflow, review_project: int, spare: pd.DataFrame | None) -> None:
+    if spare is not None:
+        team.add_tasks(spare)
+    echo(summary.invitation(team, airflow, review_project, team.studio.sign_up("you@example.com")))
+    with suppress(SystemExit):  # being told to stop is this part's normal end
+        signal.pause()

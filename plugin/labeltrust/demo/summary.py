@@ -1,0 +1,78 @@
+"""What the demo prints."""
+
+from labeltrust.deciding import DECISIONS
+from labeltrust.demo.airflow import Airflow
+from labeltrust.demo.crowd import Crowd
+from labeltrust.demo.label_studio import Person
+from labeltrust.demo.team import Team
+from labeltrust.demo.verdict import Verdict
+from labeltrust.provider import DAG_ID
+from labeltrust.report import Findings
+
+_NIGHT_COLUMNS = ["night", "new votes", "new reviews", *DECISIONS]
+NIGHT_HEADER = "\nEach night is a run of the DAG by Airflow's scheduler.\n" + "  ".join(_NIGHT_COLUMNS)
+
+
+def introduction(crowd: Crowd) -> str:
+    tasks, people = len(crowd.truth), crowd.votes["annotator"].nunique()
+    if crowd.characters:
+        return (
+            f"{tasks} model-written tweets, {people} simulated annotators and a simulated reviewer who is always right."
+        )
+    return (
+        f"{tasks} tasks with known answers, and {len(crowd.votes)} recorded votes by {people} annotators.\n"
+        "A task gets a vote only when the loop asks. Nobody reviews, so labeltrust never sees a known answer."
+    )
+
+
+def night(number: int, votes: int, reviews: int, findings: Findings) -> str:
+    counts = findings.decisions["decision"].value_counts().reindex(DECISIONS, fill_value=0)
+    cells = zip(_NIGHT_COLUMNS, [number, votes, reviews, *counts], strict=True)
+    return "  ".join(f"{value:>{len(column)}}" for column, value in cells)
+
+
+def annotators(findings: Findings, team: Team) -> str:
+    """List who was found out, and with them every simulated annotator, so that a miss would show too."""
+    people = findings.result.annotators.rename(index=team.names).sort_values("trust")
+    flagged = people["evidence"] != ""
+    lines = [f"\nFound out: {flagged.sum()} of {len(people)} annotators."]
+    for name, person in people[flagged | people.index.isin(team.crowd.characters)].iterrows():
+        who = f"{name} ({team.crowd.characters[name]})" if name in team.crowd.characters else name
+        lines.append(f"  {who:<26} trust {person.trust:.2f} on {person.votes:>3} votes  {person.evidence}".rstrip())
+    return "\n".join(lines)
+
+
+def result(verdict: Verdict) -> str:
+    def row(method: str, votes: int, reviews: int, wrong: float) -> str:
+        return f"{method:<28}{votes:>7}{votes / verdict.tasks:>8.2f}{reviews:>9}{wrong / verdict.tasks:>14.1%}"
+
+    lines = [
+        f"\n{'':<28}  votes  a task  reviews  wrong labels",
+        row("labeltrust", verdict.votes, verdict.reviews, verdict.wrong),
+        row("majority vote on five votes", verdict.majority_votes, 0, verdict.majority_wrong),
+        "",
+        f"Accepted: {_share(verdict.accepted, verdict.tasks)} tasks.",
+        f"Wrong among them, before any reviewer's answer: {_share(verdict.accepted_wrong, verdict.accepted)}.",
+        f"Sent to review as doubtful: {_share(verdict.sent_to_review, verdict.tasks)}.",
+    ]
+    if verdict.still_open:
+        lines.append(f"Still open for more votes: {_share(verdict.still_open, verdict.tasks)}.")
+    return "\n".join(lines)
+
+
+def invitation(team: Team, airflow: Airflow, review_project: int, visitor: Person) -> str:
+    studio = team.studio
+    return f"""
+Your turn. In a Label Studio project, press Label All Tasks.
+  Annotate       {studio.url}/projects/{team.project}/data
+                 as {visitor.email}, password {visitor.password}
+  Review         {studio.url}/projects/{review_project}/data
+                 as {studio.owner.email}, password {studio.owner.password}
+  Run a night    {airflow.url}/dags/{DAG_ID} (press Trigger)
+                 as {airflow.user}, password {airflow.password}
+  See the report {airflow.url}/plugin/labeltrust
+Press Ctrl-C to stop both servers and delete their data."""
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / whole:.1%})" if whole else "none"

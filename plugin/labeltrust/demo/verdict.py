@@ -1,0 +1,61 @@
+"""The demo's labels against the known answers, beside majority vote."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from labeltrust.demo.crowd import QUESTION
+from labeltrust.report import Findings
+
+FIXED_OVERLAP = 5
+_ANSWER_COLUMNS = ["task", "kind", "answer", "label"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """Counts of tasks, but for `votes`, `reviews` and `majority_votes`. A tie in the majority is a part of an error."""
+
+    tasks: int
+    votes: int
+    reviews: int
+    wrong: int
+    accepted: int
+    accepted_wrong: int
+    sent_to_review: int
+    still_open: int
+    majority_votes: int
+    majority_wrong: float
+
+
+def grade(findings: Findings, truth: pd.Series, votes: pd.DataFrame) -> Verdict:
+    """Grade `findings` on the tasks of `truth`. `votes` are all that the crowd had to give, in the order given."""
+    decisions = findings.decisions.xs(QUESTION, level="question").loc[truth.index]
+    answers = findings.answers if findings.answers is not None else pd.DataFrame(columns=_ANSWER_COLUMNS)
+    answers = answers[_ANSWER_COLUMNS].dropna(subset="answer").set_index("task")
+    # An audited label counts as it stood before the reviewer's answer, which would otherwise grade itself.
+    audited = answers.loc[answers["kind"] == "audit", "label"].dropna()
+    accepted = pd.concat([decisions.loc[decisions["decision"] == "accepted", "label"], audited])
+    first_votes = votes.groupby("task").head(FIXED_OVERLAP)
+    return Verdict(
+        tasks=len(truth),
+        votes=len(findings.work.votes),
+        reviews=len(answers),
+        wrong=_wrong(decisions["label"], truth),
+        accepted=len(accepted),
+        accepted_wrong=_wrong(accepted, truth),
+        sent_to_review=int((decisions["decision"] == "review").sum() + (answers["kind"] == "flagged").sum()),
+        still_open=int(decisions["decision"].isin(["waiting", "more_votes"]).sum()),
+        majority_votes=len(first_votes),
+        majority_wrong=majority_errors(first_votes, truth),
+    )
+
+
+def majority_errors(votes: pd.DataFrame, truth: pd.Series) -> float:
+    """Return how many tasks majority vote gets wrong, on average over the ways of breaking its ties."""
+    counts = votes.groupby(["task", "label"]).size()
+    leaders = counts[counts == counts.groupby("task").transform("max")].index.to_frame(index=False)
+    return float((leaders["label"] != leaders["task"].map(truth)).groupby(leaders["task"]).mean().sum())
+
+
+def _wrong(labels: pd.Series, truth: pd.Series) -> int:
+    return int((labels.to_numpy(object) != truth.loc[labels.index].to_numpy(object)).sum())
