@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from labeltrust.errors import LabeltrustError
+from labeltrust.errors import LabeltrustError, ServerError
 
 _EXTRA = {"label_studio": "Label Studio", "airflow": "Airflow", "psutil": "psutil"}
 
@@ -43,9 +43,14 @@ def demo(crowd: Path | None, out: Path) -> None:
     _exit_on_signals()
     _forget_own_settings()
 
+    from requests import RequestException
+
     from labeltrust.demo.show import show
 
-    show(crowd, out, stay=sys.stdin.isatty() and sys.stdout.isatty())
+    try:
+        show(crowd, out, stay=sys.stdin.isatty() and sys.stdout.isatty())
+    except RequestException as error:
+        raise ServerError(f"One of the demo's servers failed: {error}") from None
 
 
 def _forget_own_settings() -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from labeltrust.demo.cache import cached_database
-from labeltrust.demo.process import LOOPBACK, Process, answers, bare_environment, free_port, local_session, wait_for
+from labeltrust.demo.process import LOOPBACK, Process, answers, bare_environment, call, free_port, wait_for
 from labeltrust.errors import ServerError
 from labeltrust.provider import CONN_TYPE, DAG_ID, DEFAULT_CONN_ID
 
@@ -64,7 +64,7 @@ class Airflow:
         connection = json.dumps({"conn_type": CONN_TYPE, "host": url, "password": token})
         labeltrust = {f"AIRFLOW_CONN_{DEFAULT_CONN_ID.upper()}": connection, "LABELTRUST_DB_URL": db_url}
         self.env = bare_environment() | _SETTINGS | self._own_settings() | labeltrust | dict(env or {})
-        self._http = local_session()
+        self.headers: dict[str, str] = {}  # those of a logged-in user, once `ready` returns
 
     def __enter__(self) -> Self:
         """Launch the servers without waiting for them, so that the caller can work while they load."""
@@ -83,7 +83,6 @@ class Airflow:
     def stop(self) -> None:
         for process in self.processes.values():
             process.stop()
-        self._http.close()
 
     def launch(self, home: Path, *arguments: str) -> Process:
         """Start `airflow ARGUMENTS`, keeping all of its files in `home`."""
@@ -98,18 +97,16 @@ class Airflow:
 
     def ready(self) -> None:
         """Wait until the API answers and the DAG is parsed."""
-        if "Authorization" not in self._http.headers:
+        if not self.headers:
             self._wait(lambda: answers(f"{self.url}/api/v2/version"), "Airflow to start")
             login = {"username": self.user, "password": self.password}
-            token = self._http.post(f"{self.url}/auth/token", json=login, timeout=120).json()["access_token"]
-            self._http.headers["Authorization"] = f"Bearer {token}"
+            token = call("POST", f"{self.url}/auth/token", json=login)["access_token"]
+            self.headers["Authorization"] = f"Bearer {token}"
         self._wait(lambda: self.api("GET", "dags")["dags"], "Airflow to parse the DAG")
 
     def api(self, method: str, path: str, **options: Any) -> Any:
         """Call `/api/v2/<path>` and return the reply's JSON."""
-        reply = self._http.request(method, f"{self.url}/api/v2/{path}", timeout=120, **options)
-        reply.raise_for_status()
-        return reply.json() if reply.content else None
+        return call(method, f"{self.url}/api/v2/{path}", headers=self.headers, **options)
 
     def trigger(self) -> str:
         """Ask the scheduler for a night, and return the run's id."""

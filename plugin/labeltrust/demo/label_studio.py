@@ -10,7 +10,16 @@ from pathlib import Path
 from typing import Any, Self
 
 from labeltrust.demo.cache import cached_database
-from labeltrust.demo.process import LOOPBACK, Process, answers, bare_environment, free_port, local_session, wait_for
+from labeltrust.demo.process import (
+    LOOPBACK,
+    Process,
+    answers,
+    bare_environment,
+    call,
+    free_port,
+    local_session,
+    wait_for,
+)
 
 OFFLINE = {
     "COLLECT_ANALYTICS": "false",
@@ -48,7 +57,6 @@ class LabelStudio:
         self.process: Process | None = None
         self._env = dict(env or {})
         self._python = executable.with_name("python") if executable else Path(sys.executable)
-        self._http = local_session()
 
     def __enter__(self) -> Self:
         try:
@@ -74,14 +82,11 @@ class LabelStudio:
     def stop(self) -> None:
         if self.process:
             self.process.stop()
-        self._http.close()
 
     def api(self, method: str, path: str, *, token: str | None = None, **options: Any) -> Any:
         """Call `/api/<path>` as the owner, or as the holder of `token`, and return the reply's JSON."""
         headers = {"Authorization": f"Token {token or self.token}"}
-        reply = self._http.request(method, f"{self.url}/api/{path}", headers=headers, timeout=600, **options)
-        reply.raise_for_status()
-        return reply.json() if reply.content else None
+        return call(method, f"{self.url}/api/{path}", headers=headers, **options)
 
     def sign_up(self, email: str) -> Person:
         """Follow the invitation link as a new person would."""

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 import requests
@@ -42,8 +42,15 @@ def local_session() -> requests.Session:
     """Return an HTTP session that goes straight to loopback, whatever proxy the user has set."""
     session = requests.Session()
     session.trust_env = False
-    session.headers["Connection"] = "close"  # Label Studio's web server stalls on a reused connection
     return session
+
+
+def call(method: str, url: str, **options: Any) -> Any:
+    """Return the JSON of a reply. Each call connects afresh: Label Studio's web server stalls on a reused connection."""
+    with local_session() as session:
+        reply = session.request(method, url, timeout=PATIENCE, **options)
+    reply.raise_for_status()
+    return reply.json() if reply.content else None
 
 
 def answers(url: str) -> bool:
