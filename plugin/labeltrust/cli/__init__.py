@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from labeltrust.cli.demo import demo
+from labeltrust.cli import project
 from labeltrust.errors import LabeltrustError, ServerError
 
 
@@ -24,3 +25,7 @@ def main() -> None:
 
 
 main.add_command(demo)
+
+
+for _command in (project.setup, project.run, project.export, project.doctor, project.undo):
+    main.add_command(_command)

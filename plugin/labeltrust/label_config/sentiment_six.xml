@@ -1,0 +1,1 @@
+../../../label_config/sentiment_six.xml

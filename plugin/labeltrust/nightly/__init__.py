@@ -1,0 +1,23 @@
+"""The steps that join Label Studio, the store and the pure core. The CLI and the DAG call these and nothing else."""
+
+from labeltrust.nightly.attach import attach, create_project
+from labeltrust.nightly.doctor import diagnose
+from labeltrust.nightly.night import STEPS, run, run_night
+from labeltrust.nightly.results import findings, labels
+from labeltrust.nightly.session import Session, attached_projects, connect
+from labeltrust.nightly.undo import undo
+
+__all__ = [
+    "STEPS",
+    "Session",
+    "attach",
+    "attached_projects",
+    "connect",
+    "create_project",
+    "diagnose",
+    "findings",
+    "labels",
+    "run",
+    "run_night",
+    "undo",
+]

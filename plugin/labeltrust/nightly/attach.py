@@ -1,0 +1,159 @@
+"""Attaching a project: its review project, its settings and its gold."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from labeltrust import label_config
+from labeltrust.errors import LabeltrustError
+from labeltrust.nightly import gold as known
+from labeltrust.nightly.judge import judge
+from labeltrust.nightly.pull import catch_up, locate, recover
+from labeltrust.nightly.session import Session
+from labeltrust.nightly.snapshot import Snapshot, load_snapshot
+from labeltrust.nightly.wishes import annotations_wanted, wanted_reviews, with_overlaps
+from labeltrust.scoring import SCORERS
+from labeltrust.settings import Settings
+from labeltrust.studio import overlaps, project_settings
+from labeltrust.studio.attachment import Attachment, create_review_project, save_attachment
+from labeltrust.studio.client import Json, Studio
+from labeltrust.studio.config import read_config
+from labeltrust.studio.mirror import Mirror
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attached:
+    """What `attach` did, and what the next run will ask for. `changed` maps a project's field to (old, new)."""
+
+    project: int
+    review_project: int
+    settings: Settings
+    changed: dict[str, tuple[Any, Any]]
+    reopened: int
+    gold: int
+    left_out: dict[str, str]
+    votes_wanted: int
+    reviews_wanted: int
+
+
+def create_project(session: Session, config: str = "sentiment", title: str | None = None) -> int:
+    """Return the project that has one of our labelling configs and this title, made if there is none yet."""
+    studio, xml = session.studio, label_config.read(config).strip()
+    title = title or label_config.TITLES[config]
+    for each in studio.projects():
+        if each["title"] == title and read_config(studio.project(each["id"])).options == _options_of(xml):
+            return each["id"]
+    return studio.request("POST", "projects/", {"title": title, "label_config": xml, "maximum_annotations": 2})["id"]
+
+
+def attach(
+    session: Session,
+    project_id: int,
+    *,
+    confirmed: bool | Callable[[str], bool] = False,
+    gold: Path | None = None,
+    **choices: Any,
+) -> Attached:
+    """Attach the project, or change its settings. `choices` are fields of `Settings`; the others stay as they were.
+
+    People are named by email or user id. Nothing is written until every input has been checked, and finished tasks
+    are reopened only if `confirmed` is true, or returns true for the question that it is given.
+    """
+    studio, store = session.studio, session.store(project_id)
+    with store.lock():
+        stored = load_snapshot(store)
+        project, review_project, last = locate(studio, project_id, stored)
+        config = read_config(project)
+        snapshot = _look(studio, project, review_project, last)
+        attachment = _revised(snapshot, choices)
+        answers = known.read(gold, config, snapshot) if gold else {}
+        changes = _changes(snapshot, attachment.settings, "min_votes" in choices)
+        reopened = _confirm_reopening(snapshot, changes, confirmed)
+
+        if review_project is None and last is None:
+            snapshot.review_project = review_project = create_review_project(studio, project, attachment)
+            snapshot.review = Mirror(review_project["id"])
+
+        recover(studio, snapshot, review_project)
+        known.keep_answers(studio, snapshot, attachment.settings.reviewers)
+        save_attachment(studio, snapshot.review_project, attachment)
+        if changes:
+            snapshot.project = studio.update_project(project_id, changes)
+            snapshot.source.refresh(studio)
+        written = known.write(studio, snapshot, answers)
+        if stored and not last:
+            store.forget()
+        snapshot.save(store)
+    found = judge(snapshot)
+    requests = wanted_reviews(with_overlaps(found.decisions, snapshot.source.tasks), snapshot, session.url)
+    return Attached(
+        project=project_id,
+        review_project=snapshot.review_project["id"],
+        settings=found.settings,
+        changed={name: (project[name], value) for name, value in changes.items()},
+        reopened=reopened,
+        gold=written,
+        left_out=config.left_out,
+        votes_wanted=annotations_wanted(found.decisions),
+        reviews_wanted=len(requests.keys() - snapshot.review_groups().keys()),
+    )
+
+
+def _look(studio: Studio, project: Json, review_project: Json | None, last: Snapshot | None) -> Snapshot:
+    """Return the project as it is. One that was never attached looks like one that was undone."""
+    if review_project or last:
+        return catch_up(studio, project, review_project, last)[0]
+    blank = Attachment(source=project["id"], settings=Settings(reviewers=(studio.me(),)), restore=None, attached=False)
+    source = Mirror(project["id"])
+    source.refresh(studio)
+    return Snapshot(project, {"id": 0, "description": blank.description()}, source, Mirror(0), studio.people())
+
+
+def _revised(snapshot: Snapshot, choices: Mapping[str, Any]) -> Attachment:
+    people = {name: _user_ids(choices[name], snapshot.people) for name in ("reviewers", "ignore") if name in choices}
+    old = snapshot.attachment
+    settings = replace(old.settings, **{**choices, **people})
+    if settings.scorer not in SCORERS:
+        raise LabeltrustError(f"There is no scorer {settings.scorer!r}. Choose one of: {', '.join(SCORERS)}.")
+    if not settings.reviewers:
+        raise LabeltrustError("A project needs a reviewer. Name one with --reviewer EMAIL.")
+    restore = old.restore or project_settings.to_restore(snapshot.project, snapshot.source.tasks.values())
+    return replace(old, settings=settings, restore=restore, attached=True)
+
+
+def _user_ids(names: Iterable[str | int], people: Mapping[str, str]) -> tuple[str, ...]:
+    ids = {email.casefold(): user_id for user_id, email in people.items()} | {user_id: user_id for user_id in people}
+    wanted = [str(name).strip().casefold() for name in names]
+    if unknown := [name for name in wanted if name not in ids]:
+        members = sorted(people.values())
+        raise LabeltrustError(
+            f"Label Studio has no member {', '.join(unknown)}. Invite them first, or name one of: "
+            f"{', '.join(members[:20])}{', ...' * (len(members) > 20)}"
+        )
+    return tuple(dict.fromkeys(ids[name] for name in wanted))
+
+
+def _changes(snapshot: Snapshot, settings: Settings, min_votes_was_chosen: bool) -> Json:
+    """Return the source's settings to change. A chosen `min_votes` replaces the project's overlap, even a higher one."""
+    project = snapshot.project
+    changes = project_settings.stream_changes(project, settings.min_votes)
+    if min_votes_was_chosen:
+        changes |= project_settings.differences(project, {"maximum_annotations": settings.min_votes})
+    return changes | project_settings.hiding_changes(project, snapshot.source.tasks.values())
+
+
+def _confirm_reopening(snapshot: Snapshot, changes: Json, confirmed: bool | Callable[[str], bool]) -> int:
+    """Return how many finished tasks the `changes` reopen, once the owner has agreed to that."""
+    if not changes.keys() & {"maximum_annotations", "overlap_cohort_percentage"}:
+        return 0
+    overlap = (snapshot.project | changes)["maximum_annotations"]
+    count = sum(task["is_labeled"] and overlaps.people_on(task) < overlap for task in snapshot.source.tasks.values())
+    question = f"This reopens {count:,} finished task{'s' * (count > 1)} of project {snapshot.project['id']}, to get {overlap} votes on each."
+    if count and not (confirmed(question) if callable(confirmed) else confirmed):
+        raise LabeltrustError(f"{question} Nothing was changed.\nTo go ahead, add --yes.")
+    return count
+
+
+def _options_of(xml: str) -> dict[str, list[str]]:
+    return read_config({"id": None, "label_config": xml}).options

@@ -1,0 +1,91 @@
+"""From a snapshot to decisions: the tables that the pure core reads, and what it makes of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from labeltrust.annotations import read_annotations
+from labeltrust.deciding import decide
+from labeltrust.nightly.snapshot import Snapshot
+from labeltrust.report import Findings
+from labeltrust.scoring import score_work
+from labeltrust.settings import Settings
+from labeltrust.studio import predictions
+from labeltrust.studio.client import Json
+from labeltrust.studio.config import Config
+from labeltrust.studio.review_tasks import read_answers
+from labeltrust.work import KEY, Work
+
+
+def judge(snapshot: Snapshot) -> Findings:
+    """Score and decide. From here on people go by their emails."""
+    stored = snapshot.attachment.settings
+    answers = read_answers(snapshot.review_groups(), snapshot.config, stored.reviewers)
+    work = _work(snapshot, stored, answers)
+    settings = replace(
+        stored,
+        min_votes=min(max(stored.min_votes, snapshot.project["maximum_annotations"]), 100),
+        reviewers=tuple(names(stored.reviewers, snapshot.people)),
+        ignore=tuple(names(stored.ignore, snapshot.people)),
+    )
+    result = score_work(work, settings)
+    title = snapshot.project["title"] or f"Project {snapshot.project['id']}"
+    return Findings(title, work, result, decide(work, result, settings), settings, answers)
+
+
+def names(user_ids: Iterable[str], people: Mapping[str, str]) -> list[str]:
+    return [people.get(user_id) or f"user {user_id}" for user_id in user_ids]
+
+
+def task_data(tasks: Mapping[int, Json]) -> pd.DataFrame:
+    ids = pd.Index(sorted(tasks), name="task", dtype=int)
+    return pd.DataFrame([tasks[task_id]["data"] for task_id in ids], index=ids, dtype=object)
+
+
+def _work(snapshot: Snapshot, settings: Settings, answers: pd.DataFrame) -> Work:
+    tasks, config = snapshot.source.tasks, snapshot.config
+    found = read_annotations([tasks[key] for key in sorted(tasks)], config.options, predictions.own_ids(tasks.values()))
+    votes, visits = (
+        table.astype({"task": int}).assign(annotator=names(table["annotator"].tolist(), snapshot.people))
+        for table in (found.votes, found.visits)
+    )
+    gold = answers.dropna(subset="answer").set_index(KEY)["answer"]
+    if settings.use_ground_truth:
+        marked = votes[votes["ground_truth"]].sort_values("voted_at", kind="stable").set_index(KEY)["label"]
+        gold = pd.concat([marked, gold])
+        votes = votes[~votes["ground_truth"]]
+    return Work(
+        votes=votes.assign(kept_prelabel=_kept_prelabel(votes, tasks)).drop(
+            columns=["parent_prediction", "ground_truth"]
+        ),
+        options=config.options,
+        data=task_data(tasks),
+        gold=gold[~gold.index.duplicated(keep="last")] if len(gold) else None,
+        texts=_texts(tasks, config),
+        visits=visits,
+    )
+
+
+def _kept_prelabel(votes: pd.DataFrame, tasks: Mapping[int, Json]) -> pd.Series:
+    """Return 1 where a vote repeats the pre-label that it began as, 0 where it does not, and NaN without one."""
+    began = votes.dropna(subset="parent_prediction")
+    prelabels = {
+        (each["id"], item.get("from_name")): item.get("value", {}).get("choices")
+        for task_id in began["task"].unique()
+        for each in predictions.theirs(tasks[task_id])
+        for item in each["result"] or []
+    }
+    shown = [prelabels.get(key) for key in zip(began["parent_prediction"], began["question"], strict=True)]
+    kept = [choices == [label] if choices else None for choices, label in zip(shown, began["label"], strict=True)]
+    return pd.Series(kept, began.index, dtype=float).reindex(votes.index)
+
+
+def _texts(tasks: Mapping[int, Json], config: Config) -> pd.Series | None:
+    texts = {
+        (task_id, name): text
+        for task_id in sorted(tasks)
+        for name, question in config.questions.items()
+        if (text := question.text_in(tasks[task_id]["data"]))
+    }
+    return pd.Series(texts).rename_axis(KEY) if texts else None

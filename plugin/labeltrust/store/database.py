@@ -1,0 +1,111 @@
+"""Opening the store, keeping its schema current, and its locks."""
+
+import logging
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+
+from labeltrust.errors import LabeltrustError, ServerError
+from labeltrust.store.schema import REVISION
+
+VERSION_TABLE = "labeltrust_version"
+LOCK_WAIT = 3600  # seconds
+_FORMS = "Set LABELTRUST_DB_URL to sqlite:////path/to/file.db or postgresql://user:password@host/database."
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def open_database(db_url: str | None) -> Iterator[sa.Engine]:
+    """Yield the store at `db_url`, or the one in the user's data folder, made or migrated if need be."""
+    engine = _engine(db_url or f"sqlite:///{user_data_path('labeltrust') / 'labeltrust.db'}")
+    name = engine.url.set(query={}).render_as_string(hide_password=True)
+    try:
+        try:
+            migrate(engine)
+        except sa.exc.DBAPIError as error:
+            raise LabeltrustError(f"The store at {name} cannot be opened: {error.orig}\n{_FORMS}") from None
+        yield engine
+    except sa.exc.OperationalError as error:
+        raise ServerError(f"The store at {name} failed: {error.orig}") from None
+    finally:
+        engine.dispose()
+
+
+@contextmanager
+def lock(engine: sa.Engine, name: str) -> Iterator[None]:
+    """Hold the lock called `name` against every process that uses this store. It dies with its process."""
+    key = zlib.crc32(name.encode())
+    waiting = f"Another run is at work on {name}. Waiting for it to end."
+    if engine.dialect.name == "sqlite":
+        file = FileLock(f"{engine.url.database}.{key:x}.lock")
+        try:
+            file.acquire(timeout=2)
+        except Timeout:
+            log.warning(waiting)
+            try:
+                file.acquire(timeout=LOCK_WAIT)
+            except Timeout:
+                raise ServerError(f"Another run has been at work on {name} for over an hour.") from None
+        try:
+            yield
+        finally:
+            file.release()
+        return
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.detach()  # so that leaving closes the connection, which frees the lock
+        if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(key))):
+            log.warning(waiting)
+            connection.execute(sa.select(sa.func.set_config("lock_timeout", f"{LOCK_WAIT}s", False)))
+            connection.execute(sa.select(sa.func.pg_advisory_lock(key)))
+        yield
+
+
+def migrate(engine: sa.Engine) -> None:
+    with engine.connect() as connection:
+        if sa.inspect(connection).has_table(VERSION_TABLE):
+            found = connection.scalar(sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE)))
+            if found == REVISION:
+                return
+            if found and found > REVISION:
+                raise LabeltrustError(f"A newer labeltrust wrote this store (schema {found}). Upgrade this one.")
+    from alembic import command, config  # slow to import, and needed once a release
+
+    with lock(engine, "the schema"), engine.begin() as connection:
+        if engine.dialect.name == "sqlite":
+            connection.exec_driver_sql("BEGIN")  # its driver would commit each CREATE, and a kill leave half a schema
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", "labeltrust.store:migrations")
+        command.upgrade(settings, "head")
+
+
+def _engine(db_url: str) -> sa.Engine:
+    try:
+        url = sa.make_url(db_url)
+    except (sa.exc.ArgumentError, ValueError):
+        raise LabeltrustError(f"LABELTRUST_DB_URL is not a database address.\n{_FORMS}") from None
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return sa.create_engine(url.set(database=str(_private_file(url.database))), connect_args={"timeout": 120})
+    if url.get_backend_name() not in ("postgres", "postgresql"):
+        raise LabeltrustError(f"The store must be a SQLite file or PostgreSQL, not {url.drivername}.\n{_FORMS}")
+    try:
+        return sa.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+    except ImportError:
+        raise LabeltrustError("A PostgreSQL store needs its driver. Install labeltrust's `postgres` extra.") from None
+
+
+def _private_file(name: str) -> Path:
+    """Make the file if it is missing, readable by its owner alone: it holds the tasks' data and people's emails."""
+    path = Path(name).expanduser().absolute()
+    try:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise LabeltrustError(f"The store at {path} cannot be made: {error.strerror}.\n{_FORMS}") from None
+    return path

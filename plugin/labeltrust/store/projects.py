@@ -1,0 +1,134 @@
+"""What the store holds about one project."""
+
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from labeltrust.store import schema
+from labeltrust.store.database import lock
+from labeltrust.work import KEY
+
+Json = dict[str, Any]
+
+
+def stored_projects(engine: sa.Engine, server: str) -> dict[int, Json]:
+    """Return the state of each project of `server`, by its id there."""
+    table = schema.projects
+    with engine.connect() as connection:
+        rows = connection.execute(sa.select(table.c.project_id, table.c.state).where(table.c.server == server))
+        return {project_id: state for project_id, state in rows}
+
+
+@dataclass(frozen=True)
+class ProjectStore:
+    engine: sa.Engine
+    server: str
+    project_id: int
+
+    def lock(self) -> AbstractContextManager[None]:
+        return lock(self.engine, f"project {self.project_id} of {self.server}")
+
+    def state(self) -> Json | None:
+        """Return what `save` was last given, or None if the project was never pulled."""
+        with self.engine.connect() as connection:
+            return connection.scalar(sa.select(schema.projects.c.state).where(schema.projects.c.id == self._key))
+
+    def tasks(self, side: str) -> dict[int, Json]:
+        table = schema.tasks
+        query = sa.select(table.c.task, table.c.content).where(table.c.project == self._key, table.c.side == side)
+        with self.engine.connect() as connection:
+            return {task: content for task, content in connection.execute(query.order_by(table.c.task))}
+
+    def save(self, state: Json, **sides: Mapping[int, Json | None]) -> None:
+        """Save the state and each side's changed tasks (None for a deleted one), all or nothing."""
+        table, projects = schema.tasks, schema.projects
+        with self.engine.begin() as connection:
+            key = connection.scalar(self._key.element)
+            if key is None:
+                row = projects.insert().values(server=self.server, project_id=self.project_id, state=state)
+                key = connection.scalar(row.returning(projects.c.id))
+            else:
+                connection.execute(projects.update().where(projects.c.id == key).values(state=state))
+            for side, tasks in sides.items():
+                old = table.delete().where(table.c.project == key, table.c.side == side)
+                _for_each(connection, old.where(table.c.task == sa.bindparam("id")), [{"id": task} for task in tasks])
+                rows = [{"task": task, "content": content} for task, content in tasks.items() if content]
+                _for_each(connection, table.insert().values(project=key, side=side), rows)
+
+    def forget(self) -> None:
+        """Drop everything. Only for when the id has come to mean another project."""
+        with self.engine.begin() as connection:
+            connection.execute(schema.changes.delete().where(schema.changes.c.run.in_(self._runs)))
+            for table in (schema.runs, schema.labels, schema.tasks):
+                connection.execute(table.delete().where(table.c.project == self._key))
+            connection.execute(schema.projects.delete().where(schema.projects.c.id == self._key))
+
+    def labels(self) -> pd.DataFrame:
+        """Return the decisions of the last run, indexed by `KEY`."""
+        table = schema.labels
+        query = sa.select(*table.c[1:]).where(table.c.project == self._key).order_by(table.c.task, table.c.question)
+        return self._read(query).astype({"task": int, "confidence": float}).set_index(KEY)
+
+    def add_run(self, labels: pd.DataFrame, counts: Mapping[str, int]) -> None:
+        """Record a run with its decisions, and which of them are new. A task that nobody has started is no news."""
+        before = self.labels().reindex(labels.index).fillna({"label": "", "decision": "waiting"})
+        changed = (labels["decision"] != before["decision"]) | (labels["label"].fillna("") != before["label"])
+        with self.engine.begin() as connection:
+            key = connection.scalar(self._key.element)
+            row = schema.runs.insert().values(project=key, at=datetime.now(UTC).replace(tzinfo=None), counts=counts)
+            run = connection.scalar(row.returning(schema.runs.c.id))
+            connection.execute(schema.labels.delete().where(schema.labels.c.project == key))
+            _insert(connection, schema.labels, labels.assign(project=key))
+            _insert(connection, schema.changes, labels[changed].assign(run=run))
+
+    def add_counts(self, counts: Mapping[str, int]) -> None:
+        """Add a later step's counts to the last run."""
+        table = schema.runs
+        with self.engine.begin() as connection:
+            last = connection.execute(table.select().where(table.c.id.in_(self._runs)).order_by(-table.c.id)).first()
+            if last:
+                connection.execute(table.update().where(table.c.id == last.id).values(counts=last.counts | counts))
+
+    def runs(self) -> pd.DataFrame:
+        """Return a row for each run: `at`, and its counts."""
+        table = schema.runs
+        rows = self._read(sa.select(table.c.at, table.c.counts).where(table.c.id.in_(self._runs)).order_by(table.c.id))
+        return pd.DataFrame(list(rows["counts"])).assign(at=pd.to_datetime(rows["at"], utc=True))
+
+    def changes(self) -> pd.DataFrame:
+        """Return each change of label or decision, oldest first."""
+        table, runs = schema.changes, schema.runs
+        query = sa.select(runs.c.at, *table.c[1:]).join_from(table, runs).where(runs.c.project == self._key)
+        rows = self._read(query.order_by(table.c.run, table.c.task))
+        return rows.assign(at=pd.to_datetime(rows["at"], utc=True)).astype({"confidence": float})
+
+    @property
+    def _key(self) -> sa.ScalarSelect:
+        table = schema.projects
+        mine = (table.c.server == self.server) & (table.c.project_id == self.project_id)
+        return sa.select(table.c.id).where(mine).correlate(None).scalar_subquery()
+
+    @property
+    def _runs(self) -> sa.Select:
+        return sa.select(schema.runs.c.id).where(schema.runs.c.project == self._key).correlate(None)
+
+    def _read(self, query: sa.Select) -> pd.DataFrame:
+        with self.engine.connect() as connection:
+            rows = connection.execute(query)
+            return pd.DataFrame(rows.all(), columns=list(rows.keys()))
+
+
+def _insert(connection: sa.Connection, table: sa.Table, frame: pd.DataFrame) -> None:
+    cells = frame.reset_index()[table.c.keys()].astype(object)
+    rows = cells.where(cells.notna(), None).to_numpy().tolist()
+    _for_each(connection, table.insert(), [dict(zip(cells.columns, row, strict=True)) for row in rows])
+
+
+def _for_each(connection: sa.Connection, statement: sa.Executable, rows: Collection[Json]) -> None:
+    if rows:  # with none, the statement would run once, unbound
+        connection.execute(statement, list(rows))

@@ -1,0 +1,100 @@
+"""The record that ties a review project to its source. It lives in the review project's description.
+
+Label Studio holds it, not the store, so that the DAG finds a project wherever `setup` ran.
+"""
+
+import json
+from dataclasses import asdict, dataclass, replace
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.settings import Settings
+from labeltrust.studio.client import Json, Studio
+from labeltrust.studio.config import read_config
+
+FORMAT = 1
+_MARK = "labeltrust-record:"
+_TITLE_LENGTH = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attachment:
+    """settings: with people named by their user ids. attached: false after `undo`.
+
+    restore: the source's own values of the fields that labeltrust changes, and under "overlaps" the tasks whose
+        overlap was not the project's. None once `undo` has put them back.
+    """
+
+    source: int
+    settings: Settings
+    restore: Json | None
+    attached: bool = True
+
+    def description(self) -> str:
+        state = "The reviewer's queue" if self.attached else "No longer in use. It keeps the reviewers' answers"
+        record = json.dumps({"format": FORMAT, **asdict(self)}, separators=(", ", ":"))
+        return (
+            f"{state} for project {self.source}. labeltrust needs the rest of this text as it is.\n\n{_MARK} {record}"
+        )
+
+
+def read_attachment(project: Json) -> Attachment | None:
+    """Return the record of a review project, or None for any other project."""
+    _, mark, text = (project["description"] or "").partition(_MARK)
+    if not mark:
+        return None
+    try:
+        record, _ = json.JSONDecoder().raw_decode(text.strip())
+        if record.pop("format") > FORMAT:
+            raise LabeltrustError("a newer labeltrust wrote it, so upgrade this one")
+        settings = {key: tuple(v) if isinstance(v, list) else v for key, v in record.pop("settings").items()}
+        return Attachment(settings=Settings(**settings), **record)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise LabeltrustError(
+            f"labeltrust's record in the description of project {project['id']} cannot be read: {error}.\n"
+            "If it was edited, clear the description under Settings, General. The next run then builds a new review "
+            "project from the store."
+        ) from None
+
+
+def source_of(project: Json) -> int | None:
+    """Return the source's id if `project` is a review project, even one whose record is damaged further on."""
+    _, mark, text = (project["description"] or "").partition(_MARK)
+    digits = text.partition('"source":')[2].partition(",")[0]
+    return int(digits) if mark and digits.isdecimal() else None
+
+
+def find_review_project(studio: Studio, source_id: int) -> Json | None:
+    """Return the review project of `source_id`. Of several, the oldest is the one."""
+    found = [project["id"] for project in studio.projects() if source_of(project) == source_id]
+    return studio.project(min(found)) if found else None
+
+
+def create_review_project(studio: Studio, source: Json, attachment: Attachment) -> Json:
+    """Make the review project and return it, or the one that another process made in the same moment."""
+    title = f"Review: {source['title'] or source['id']}"[:_TITLE_LENGTH]
+    fields = {"title": title, "description": attachment.description(), **review_fields(source)}
+    made = studio.request("POST", "projects/", fields)
+    oldest = find_review_project(studio, source["id"]) or made
+    if oldest["id"] != made["id"]:
+        studio.request("DELETE", f"projects/{made['id']}/")
+    return oldest
+
+
+def review_fields(source: Json) -> Json:
+    """Return the settings that the review project must have, some of which follow its source."""
+    return {
+        "label_config": read_config(source).for_review(),
+        "expert_instruction": source["expert_instruction"] or "",
+        "maximum_annotations": 1,
+        "sampling": "Sequential sampling",  # the order of import: most doubtful first
+        "skip_queue": "REQUEUE_FOR_ME",  # with one reviewer, nobody else would ever see a skipped task
+        "enable_empty_annotation": False,
+    }
+
+
+def save_attachment(studio: Studio, review_project: Json, attachment: Attachment, **changes: object) -> Attachment:
+    """Write `attachment` with `changes` to its review project, unless it is there already."""
+    attachment = replace(attachment, **changes)  # type: ignore[arg-type]
+    if read_attachment(review_project) != attachment:
+        review_project.update(studio.update_project(review_project["id"], {"description": attachment.description()}))
+    return attachment

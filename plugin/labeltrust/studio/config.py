@@ -1,0 +1,138 @@
+"""A project's labelling config: its questions, and the review project's version of it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lxml import etree
+
+from labeltrust.errors import LabeltrustError
+
+REASON_KEY = "labeltrust_reason"
+VOTES_KEY = "labeltrust_votes"
+
+_VARIABLE = re.compile(r"\$([\w.]*\w)")
+_TEXT_TAGS = ("text", "hypertext", "paragraphs")
+_REVIEW_PANEL = f"""
+<View style="margin-top: 24px; padding: 8px 16px 16px; border: 1px solid #0072b2; border-radius: 6px">
+  <Header value="Why this needs you" size="4"/>
+  <Text name="{REASON_KEY}" value="${REASON_KEY}"/>
+  <Table name="{VOTES_KEY}" value="${VOTES_KEY}"/>
+</View>"""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One single-choice `<Choices>` tag.
+
+    options: what a result holds for each option (its alias, if it has one), and what people see for it.
+    text: the template of the text that the question is about, such as "$tweet"; None for an image or a sound.
+    """
+
+    name: str
+    to_name: str
+    options: dict[str, str]
+    text: str | None
+
+    def result(self, label: str) -> dict[str, Any]:
+        """Return `label` as an item of an annotation's or a prediction's result."""
+        return {"from_name": self.name, "to_name": self.to_name, "type": "choices", "value": {"choices": [label]}}
+
+    def text_in(self, data: Mapping[str, Any]) -> str | None:
+        return _VARIABLE.sub(lambda found: _look_up(data, found[1]), self.text) if self.text else None
+
+
+@dataclass(frozen=True)
+class Config:
+    """questions: by name. left_out: the other `<Choices>` tags, each with why it is not scored."""
+
+    xml: str
+    questions: dict[str, Question]
+    left_out: dict[str, str]
+
+    @property
+    def options(self) -> dict[str, list[str]]:
+        return {name: list(question.options) for name, question in self.questions.items()}
+
+    def keys(self, *tags: str) -> set[str]:
+        """Return the data keys that the `value` of any tag names, or of only those `tags` that show it as text."""
+        shown = [tag for tag in _tags(_parse(self.xml), *tags) if not tags or _get(tag, "valueType") != "url"]
+        return {path.split(".")[0] for tag in shown for path in _VARIABLE.findall(tag.get("value", ""))}
+
+    def for_review(self) -> str:
+        """Return the same page with the reason and the votes below it, nothing required and nothing ticked."""
+        root = _parse(self.xml)
+        for tag in _tags(root):
+            for name in [name for name in tag.attrib if name.lower() in ("required", "selected")]:
+                del tag.attrib[name]
+        page = etree.Element("View")
+        page.extend([root, _parse(_REVIEW_PANEL)])
+        etree.indent(page)
+        return etree.tostring(page, encoding="unicode")
+
+
+def read_config(project: Mapping[str, Any]) -> Config:
+    """Return the config of `project`, or refuse one that has no question to score."""
+    root = _parse(project["label_config"] or "<View/>")
+    by_name = {tag.get("name"): tag for tag in _tags(root)}
+    questions, left_out = {}, {}
+    for tag in _tags(root, "choices"):
+        name, to_name = tag.get("name"), tag.get("toName")
+        if why := _why_not(tag):
+            left_out[name] = why
+        else:
+            questions[name] = Question(name, to_name, _options(tag), _text(by_name.get(to_name)))
+    if not questions:
+        found = "".join(f" '{name}' is {why}." for name, why in left_out.items())
+        raise LabeltrustError(
+            f"The labelling config of project {project['id']} has no single-choice question.{found}\n"
+            'Add a <Choices choice="single"> tag with two or more <Choice> tags under Settings, Labeling Interface.'
+        )
+    return Config(project["label_config"], questions, left_out)
+
+
+def _why_not(choices: etree._Element) -> str | None:
+    reasons = {
+        "multi-select": _get(choices, "choice") == "multiple",
+        "per-region": "true" in (_get(choices, "perRegion"), _get(choices, "perItem")),
+        "inside a <Repeater>": any(_kind(tag) == "repeater" for tag in choices.iterancestors()),
+        "given its options by each task": bool(choices.get("value")),
+        "nested": _get(choices, "allowNested") == "true",
+        "a lone tick box": len(_options(choices)) < 2,
+    }
+    return next((why for why, holds in reasons.items() if holds), None)
+
+
+def _options(choices: etree._Element) -> dict[str, str]:
+    shown = [(tag, tag.get("value") or (tag.text or "").strip()) for tag in _tags(choices, "choice")]
+    return {tag.get("alias") or value: value for tag, value in shown}
+
+
+def _text(tag: etree._Element | None) -> str | None:
+    if tag is None or _kind(tag) not in _TEXT_TAGS or _get(tag, "valueType") == "url":
+        return None
+    return tag.get("value")
+
+
+def _look_up(data: Any, path: str) -> str:
+    for key in path.split("."):
+        data = data.get(key) if isinstance(data, Mapping) else None
+    return "" if data is None else str(data)
+
+
+def _parse(xml: str) -> etree._Element:
+    return etree.fromstring(xml.strip().encode(), etree.XMLParser(resolve_entities=False, remove_blank_text=True))
+
+
+def _tags(root: etree._Element, *kinds: str) -> Iterator[etree._Element]:
+    return (tag for tag in root.iter(etree.Element) if not kinds or _kind(tag) in kinds)
+
+
+def _kind(tag: etree._Element) -> str:
+    return tag.tag.lower()
+
+
+def _get(tag: etree._Element, name: str) -> str:
+    """Return a switch's value in lower case. The labelling page ignores the case of both name and value."""
+    return next((value.lower() for key, value in tag.attrib.items() if key.lower() == name.lower()), "")

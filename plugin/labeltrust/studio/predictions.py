@@ -1,0 +1,141 @@
+"""One prediction of ours on each task that has a label."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from labeltrust.errors import LabeltrustError, ServerError
+from labeltrust.studio.client import Json, NotFound, Studio, in_parallel
+from labeltrust.studio.mirror import Mirror
+from labeltrust.studio.project_settings import MODEL_VERSION
+
+SCORE_STEP = 0.02  # a smaller move is not worth a write
+BATCH = 20_000
+
+# The server's time for each way to write, in units of one single call.
+_BULK_COST_PER_TASK = 0.03  # a bulk import recounts the whole project
+_DELETE_COST = 0.2  # for each prediction that a delete by model version removes
+_MOST_TO_DELETE = 10_000  # more would outlast the timeout of a common web server
+
+
+@dataclass
+class Plan:
+    """create and update: `result` and `score`, by task. delete: the ids of surplus predictions, by task."""
+
+    create: dict[int, Json] = field(default_factory=dict)
+    update: dict[int, Json] = field(default_factory=dict)
+    delete: dict[int, list[int]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.create) + len(self.update) + len(self.delete)
+
+
+def ours(task: Json) -> list[Json]:
+    """Return our predictions on the task, the one to keep first: one that was copied, or else the oldest."""
+    found = [each for each in task["predictions"] if each["model_version"] == MODEL_VERSION]
+    return sorted(found, key=lambda each: (not _was_copied(each, task), each["id"] or 0))
+
+
+def own_ids(tasks: Iterable[Json]) -> set[int]:
+    return {each["id"] for task in tasks for each in ours(task) if each["id"]}
+
+
+def theirs(task: Json) -> list[Json]:
+    return [each for each in task["predictions"] if each["model_version"] != MODEL_VERSION]
+
+
+def moved(old: float, new: float, threshold: float) -> bool:
+    """Whether a score has changed by enough to write, or has come to mean another decision."""
+    return abs(old - new) > SCORE_STEP or (old >= threshold) != (new >= threshold) or (old == 1) != (new == 1)
+
+
+def plan(tasks: Mapping[int, Json], wanted: Mapping[int, Json], threshold: float, *, prelabels: bool) -> Plan:
+    """Compare the `wanted` predictions with those that the tasks have.
+
+    Where the project has `prelabels`, a task gets ours only behind one of its own: the page's Back button pre-fills
+    a task's first prediction, whoever made it.
+    """
+    writes = Plan()
+    for task_id, task in tasks.items():
+        have = ours(task)
+        want = wanted.get(task_id) if not prelabels or theirs(task) else None
+        # A copied prediction stays: it is the only sign that the copy is no vote.
+        if surplus := [each["id"] for each in have[bool(want) :] if not _was_copied(each, task)]:
+            writes.delete[task_id] = surplus
+        if want and not have:
+            writes.create[task_id] = want
+        elif want and (have[0]["result"] != want["result"] or moved(have[0]["score"] or 0, want["score"], threshold)):
+            writes.update[task_id] = want
+    return writes
+
+
+def without_ids(tasks: Mapping[int, Json], writes: Plan) -> list[int]:
+    """Return the tasks to read again before `apply`: a bulk import does not tell the ids of what it made."""
+    return [key for key in [*writes.update, *writes.delete] if any(each["id"] is None for each in ours(tasks[key]))]
+
+
+def cheaper_to_replace(tasks: Mapping[int, Json], writes: Plan) -> bool:
+    """Whether deleting all of ours and importing them anew beats the single calls, and loses no sign of a copy."""
+    have = [(each, task) for task in tasks.values() for each in ours(task)]
+    cost = len(have) * _DELETE_COST + len(tasks) * _BULK_COST_PER_TASK + 50
+    is_cheaper = len(writes.update) + len(writes.delete) > cost and len(have) <= _MOST_TO_DELETE
+    return is_cheaper and not any(_was_copied(*pair) for pair in have)
+
+
+def apply(studio: Studio, mirror: Mirror, writes: Plan) -> None:
+    def update(task_id: int) -> None:
+        kept, *others = ours(mirror.tasks[task_id])
+        with suppress(NotFound):  # here and below: deleted since the pull, which the next one notices
+            studio.request("PATCH", f"predictions/{kept['id']}/", writes.update[task_id])
+            _note(mirror, task_id, [kept | writes.update[task_id], *others])
+
+    def delete(task_id: int) -> None:
+        for prediction_id in writes.delete[task_id]:
+            with suppress(NotFound):
+                studio.request("DELETE", f"predictions/{prediction_id}/")
+        _note(
+            mirror, task_id, [each for each in ours(mirror.tasks[task_id]) if each["id"] not in writes.delete[task_id]]
+        )
+
+    in_parallel(delete, writes.delete, "Removing surplus predictions")
+    in_parallel(update, writes.update, "Updating predictions")
+    _create(studio, mirror, writes.create)
+
+
+def delete_all(studio: Studio, mirror: Mirror) -> None:
+    """Delete every prediction of ours. The server then forgets the project's `model_version`, if that was ours."""
+    studio.request("DELETE", f"projects/{mirror.project_id}/model-versions/", {"model_version": MODEL_VERSION})
+    for task_id in [key for key, task in mirror.tasks.items() if ours(task)]:
+        _note(mirror, task_id, [])
+
+
+def _create(studio: Studio, mirror: Mirror, wanted: Mapping[int, Json]) -> None:
+    def single(item: Json) -> None:
+        _note(mirror, item["task"], [{**item, "id": studio.request("POST", "predictions/", item)["id"]}])
+
+    items = [{"task": task_id, "model_version": MODEL_VERSION, **each} for task_id, each in wanted.items()]
+    try:
+        if len(items) <= len(mirror.tasks) * _BULK_COST_PER_TASK:
+            in_parallel(single, items, "Writing predictions")
+        else:
+            for start in range(0, len(items), BATCH):
+                _import(studio, mirror, items[start : start + BATCH])
+    except LabeltrustError as error:  # most likely a task was deleted since the pull, so a fresh look mends it
+        raise ServerError(str(error)) from None
+
+
+def _import(studio: Studio, mirror: Mirror, items: list[Json]) -> None:
+    created = studio.request("POST", f"projects/{mirror.project_id}/import/predictions", items)["created"]
+    if created != len(items):
+        raise ServerError(f"Label Studio kept only {created} of {len(items)} predictions. Its log says why.")
+    for item in items:
+        _note(mirror, item["task"], [{**item, "id": None}])
+
+
+def _note(mirror: Mirror, task_id: int, own: Iterable[Json]) -> None:
+    predictions = [*theirs(mirror.tasks[task_id]), *own]
+    mirror.note(task_id, predictions=predictions, total_predictions=len(predictions))
+
+
+def _was_copied(prediction: Json, task: Json) -> bool:
+    return any(each["parent_prediction"] == (prediction["id"] or -1) for each in task["annotations"])

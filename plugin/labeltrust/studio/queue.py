@@ -1,0 +1,125 @@
+"""The reviewer's queue: one task in the review project for each flagged or audited task."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from labeltrust.studio import overlaps
+from labeltrust.studio.client import Json, Studio
+from labeltrust.studio.mirror import Listing, Mirror, where
+from labeltrust.studio.predictions import SCORE_STEP
+from labeltrust.studio.review_tasks import AUDIT, FLAGGED, new_meta, record, with_record
+
+BATCH = 2000
+_NOT_STARTED = [where("total_annotations", 0), where("draft_exists", False)]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to put to the reviewer about one source task. `kind` and `before` are as in `review_tasks.record`."""
+
+    source: Json
+    kind: str
+    data: Json
+    before: dict[str, Json]
+
+    @property
+    def confidence(self) -> float:
+        return min((each["confidence"] or 0 for each in self.before.values()), default=0)
+
+
+@dataclass
+class Plan:
+    """add: tasks to import, in order. change: a PATCH for each review task. withdraw: those to delete if unstarted."""
+
+    add: list[Json] = field(default_factory=list)
+    change: dict[int, Json] = field(default_factory=dict)
+    withdraw: list[int] = field(default_factory=list)
+
+
+def plan(
+    groups: Mapping[int | None, list[Json]],
+    requests: Mapping[int, Request],
+    answered: Mapping[int, Collection[str]],
+    reviewers: Collection[str],
+) -> Plan:
+    """Compare the `requests` with the review tasks there are, grouped by source task."""
+    writes = Plan(add=_in_order([request for task_id, request in requests.items() if task_id not in groups]))
+    for task_id, group in groups.items():
+        unneeded = group
+        if task_id is not None and task_id in requests:
+            writes.change[group[0]["id"]] = _revision(group[0], requests[task_id], answered.get(task_id, ()), reviewers)
+            unneeded = group[1:]
+        for task in unneeded:
+            if overlaps.people_on(task):
+                writes.change[task["id"]] = overlaps.closing(task)
+            else:
+                writes.withdraw.append(task["id"])
+    writes.change = {task_id: write for task_id, write in writes.change.items() if write}
+    return writes
+
+
+def apply(studio: Studio, mirror: Mirror, writes: Plan) -> list[int]:
+    """Carry out the plan, and return the tasks that were withdrawn."""
+    overlaps.apply(studio, mirror, writes.change, "Updating the review queue")
+    withdrawn = withdraw(studio, mirror, writes.withdraw)
+    add(studio, mirror.project_id, writes.add)
+    if withdrawn or writes.add:
+        mirror.refresh(studio)
+    return withdrawn
+
+
+def withdraw(studio: Studio, mirror: Mirror, task_ids: Collection[int]) -> list[int]:
+    """Delete those of the tasks that nobody has answered or holds a draft on, and return them."""
+    unstarted = [task["id"] for task in Listing(studio, mirror.project_id).some(task_ids, *_NOT_STARTED)]
+    if unstarted:  # an empty selection would mean every task
+        chosen = {
+            "selectedItems": {"all": False, "included": unstarted},
+            "filters": {"conjunction": "and", "items": _NOT_STARTED},  # in case someone has begun this moment
+        }
+        studio.request("POST", "dm/actions/", chosen, id="delete_tasks", project=mirror.project_id)
+    return unstarted
+
+
+def add(studio: Studio, project_id: int, tasks: list[Json]) -> None:
+    for start in range(0, len(tasks), BATCH):
+        studio.request("POST", f"projects/{project_id}/import", tasks[start : start + BATCH])
+
+
+def _in_order(requests: list[Request]) -> list[Json]:
+    """Return the tasks to import: the flagged ones most doubtful first, with the audit's spread evenly among them."""
+    flagged = sorted((each for each in requests if each.kind == FLAGGED), key=lambda each: each.confidence)
+    audited = [each for each in requests if each.kind == AUDIT]
+    step = max(len(flagged) // max(len(audited), 1), 1)
+    runs = [flagged[start : start + step] for start in range(0, len(flagged), step)]
+    mixed = [each for run, audit in zip_longest(runs, audited) for each in [*(run or []), audit] if each]
+    return [{"data": each.data, "meta": new_meta(each.source, each.kind, each.before)} for each in mixed]
+
+
+def _revision(task: Json, request: Request, done: Collection[str], reviewers: Collection[str]) -> Json:
+    """Return the write that brings an existing review task up to date. What stood before an answer stays."""
+    asked = {question: now for question, now in request.before.items() if question not in done}
+    if not asked:
+        return overlaps.closing(task)
+    stored = record(task)
+    write = overlaps.opening(task, _places_taken(task, reviewers) + 1)
+    if task["data"] != request.data:
+        write["data"] = request.data
+    before = asked | {question: then for question, then in stored["before"].items() if question in done}
+    if stored["kind"] != request.kind or _differs(stored["before"], before):
+        write["meta"] = with_record(task, kind=request.kind, before=before)
+    return write
+
+
+def _differs(old: Json, new: Json) -> bool:
+    return old.keys() != new.keys() or any(
+        (then["label"], then["decision"]) != (new[question]["label"], new[question]["decision"])
+        or abs((then["confidence"] or 0) - (new[question]["confidence"] or 0)) > SCORE_STEP
+        for question, then in old.items()
+    )
+
+
+def _places_taken(task: Json, reviewers: Collection[str]) -> int:
+    """Where a skipped task comes back to its skipper, the skip takes a place in the eyes of everyone else."""
+    skips = [each for each in task["annotations"] if each["was_cancelled"]]
+    return overlaps.places_taken(task) + sum({str(each["completed_by"])} != set(reviewers) for each in skips)
