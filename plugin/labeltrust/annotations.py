@@ -16,6 +16,7 @@ MULTI_SELECT = "multi-select"
 PER_REGION = "per-region"
 
 _DETAILS = ["seconds", "voted_at", "parent_prediction", "ground_truth"]
+_REGION_KEYS = frozenset({"start", "x", "points", "vertices", "ranges", "rle", "sequence"})  # where a region lies
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +106,7 @@ def _choice(result: Json) -> tuple[str | None, str | None]:
     """Return a Choices result's label, or else the reason why it has no single one."""
     value = result["value"]
     choices = value["choices"]
-    if len(value) > 1 or "item_index" in result:  # a region's result carries the region's place as well
+    if not _REGION_KEYS.isdisjoint(value) or "item_index" in result:
         return None, PER_REGION
     if isinstance(choices, list) and len(choices) > 1:
         return None, MULTI_SELECT

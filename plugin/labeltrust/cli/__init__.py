@@ -6,6 +6,7 @@ import click
 
 from labeltrust.cli.demo import demo
 from labeltrust.cli import project
+from labeltrust.cli.score import score
 from labeltrust.errors import LabeltrustError, ServerError
 
 
@@ -25,6 +26,7 @@ def main() -> None:
 
 
 main.add_command(demo)
+main.add_command(score)
 
 
 for _command in (project.setup, project.run, project.export, project.doctor, project.undo):

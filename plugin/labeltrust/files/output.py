@@ -1,6 +1,5 @@
 """Writing files: all or nothing, and with users' text kept as text."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from labeltrust.errors import LabeltrustError
+from labeltrust.files.table import as_text
 
 FORMULA_START = r"\s*[=+\-@]|[\t\r]"
 # A spreadsheet runs nothing in a signed number or a row of signs, and both are common labels.
@@ -79,15 +79,10 @@ def _cells(column: pd.Series) -> pa.Array:
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
         return pa.array(column)
     if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).map(_as_text, na_action="ignore").astype("string")
+        column = column.astype(object).map(as_text, na_action="ignore").astype("string")
     text = pa.array(column).cast(pa.large_string())
     risky = pc.match_substring_regex(text, f"^({FORMULA_START})")
     if not pc.any(risky).as_py():
         return text
     formula = pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))
     return pc.if_else(formula, pc.utf8_replace_slice(text, 0, 0, "'"), text)
-
-
-def _as_text(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
-    return text.encode(errors="replace").decode()  # JSON can hold half of an emoji, and UTF-8 cannot

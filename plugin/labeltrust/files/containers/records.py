@@ -1,0 +1,40 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.files.table import Record
+
+_SPACE = re.compile(r"\s*")
+_LIST_KEYS = ("tasks", "results", "data", "items", "rows", "records", "votes")  # as in the answer of an API
+
+
+def is_json(text: str, path: Path) -> bool:
+    return path.suffix.lower() in (".json", ".jsonl", ".ndjson") or bool(re.match(r'\s*(\[\s*)?\{\s*"', text))
+
+
+def read_records(text: str, name: str) -> list[Record]:
+    """Return the objects in `text`, be they in a list or one after another."""
+    values = _values(text, name)
+    if len(values) == 1 and isinstance(values[0], dict):
+        values = next((values[0][key] for key in _LIST_KEYS if isinstance(values[0].get(key), list)), values)
+    records = [record for value in values for record in (value if isinstance(value, list) else [value])]
+    if not all(isinstance(record, dict) for record in records):
+        raise LabeltrustError(f"{name} is JSON, but no list of objects. Give one object for each task or vote.")
+    return records
+
+
+def _values(text: str, name: str) -> list[Any]:
+    decoder, values, position = json.JSONDecoder(), [], 0
+    try:
+        while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except (ValueError, RecursionError) as error:
+        raise LabeltrustError(
+            f"{name} is broken JSON ({error}). If its download was cut short, export it again."
+        ) from error
+    return values

@@ -1,0 +1,113 @@
+"""Label Studio's JSON-MIN, CSV and TSV exports: a row for each annotation, where data and answers are both columns."""
+
+import pandas as pd
+
+from labeltrust.annotations import UNKNOWN_ANNOTATOR
+from labeltrust.files.columns import GOLD, REMARK, Request, named_column, stem
+from labeltrust.files.formats.label_studio import mark
+from labeltrust.files.questions import single_choice
+from labeltrust.files.reading import Reading, gather, task_data
+from labeltrust.files.table import Table, listed
+from labeltrust.files.uploads import without_upload_prefix
+from labeltrust.files.values import as_seconds, as_times, could_be_labels, filled, varies_within
+
+_SIGNATURE = {"id", "annotator", "annotation_id"}
+_OWN_COLUMNS = _SIGNATURE | {"created_at", "updated_at", "lead_time", "agreement", "history"}
+_TASKS_TO_DISAGREE = 30  # people do not answer so many tasks alike, so a column that never varies over them is data
+
+
+def read(table: Table, request: Request) -> Reading | None:
+    if not _is_export(table) or not request.allows_annotator("annotator"):
+        return None
+    cells = table.cells.reindex(columns=list(dict.fromkeys([*table.columns, *sorted(_OWN_COLUMNS)])), fill_value="")
+    named = [named_column(table, label, "--label") for label in request.labels]
+    typed = _answer_columns(table, request)
+    if not named and not typed:
+        raise table.lacks("column that is clearly an answer", "Name it with --label, or export the project as JSON.")
+    answers, notes = single_choice(cells[named or typed], cells["id"], table.name, named=bool(named))
+    votes, left_out = gather(table, _rows(cells), answers)
+    data = [column for column in _open_columns(table) if column not in {*typed, *named}]
+    done = cells[cells["annotation_id"] != ""]
+    return Reading(
+        table=table,
+        kind=f"a Label Studio {'JSON-MIN' if table.records else 'CSV or TSV'} export (task data: {listed(data)})",
+        rows=len(cells),
+        votes=votes,
+        left_out=left_out,
+        data=task_data(cells[data], cells["id"]).rename(columns=lambda name: name.removeprefix("_data_")),
+        notes=notes,
+        id_column="id",
+        annotations=frozenset(
+            map(mark, *(done[c].tolist() for c in ("annotation_id", "id", "created_at", "lead_time")))
+        ),
+    )
+
+
+def _is_export(table: Table) -> bool:
+    nested = bool(table.records) and "annotation_id" not in table.records[0]  # spares turning a full export into cells
+    return not nested and set(table.columns) >= _SIGNATURE
+
+
+def _open_columns(table: Table) -> list[str]:
+    return [column for column in table.columns if column not in _OWN_COLUMNS]
+
+
+def _rows(cells: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "task": cells["id"],
+            "annotator": cells["annotator"].mask(cells["annotator"].isin(["", "None"]), UNKNOWN_ANNOTATOR),
+            "seconds": as_seconds(cells["lead_time"]),
+            "voted_at": as_times(cells["updated_at"]).fillna(as_times(cells["created_at"])),
+        }
+    )
+
+
+def _answer_columns(table: Table, request: Request) -> list[str]:
+    """Return the columns that annotators filled in. The export does not say, so this weighs what it shows."""
+    cells, task = table.cells, table.cells["id"]
+    untouched = cells[(cells["annotation_id"] == "") & (cells["annotator"] == "")]
+    after_id = _keys_after_id(table)
+    possible = [column for column in after_id or _open_columns(table) if filled(untouched[column]).empty]
+    varying = [column for column in possible if varies_within(cells[column], task)]
+    varying = varying or _varying_between_files(table, request, possible)
+    steady = [c for c in possible if c not in varying and not GOLD.fits(c) and could_be_labels(cells[c], task)]
+    few_repeats = task[task.duplicated()].nunique() < _TASKS_TO_DISAGREE
+    if not untouched.empty or (after_id and few_repeats):
+        unanimous = steady
+    elif varying:
+        unanimous = [column for column in steady if stem(column) in map(stem, varying)]
+    else:
+        unanimous = [column for column in steady if not REMARK.fits(column)]
+        unanimous = unanimous if len(set(map(stem, unanimous))) == 1 else []
+    return [column for column in possible if column in varying or column in unanimous]
+
+
+def _keys_after_id(table: Table) -> list[str]:
+    """JSON-MIN writes the data, the id, the answers, then the annotator. Data with its own id spoils that order."""
+    after: dict[str, None] = {}
+    for keys in dict.fromkeys(tuple(record) for record in table.records):
+        if not set(keys) >= _SIGNATURE or not 0 < keys.index("id") < keys.index("annotator"):
+            return []
+        after |= dict.fromkeys(keys[keys.index("id") + 1 : keys.index("annotator")])
+    return [key for key in _open_columns(table) if key in after]
+
+
+def _varying_between_files(table: Table, request: Request, possible: list[str]) -> list[str]:
+    """With a project for each person, answers differ only between files. Match their rows on the best column."""
+    varying = set()
+    for other in request.tables:
+        if other is not table and _is_export(other):
+            shared = [column for column in _open_columns(table) if column in other.columns]
+            matches = (_matched(table, other, key, shared) for key in shared)
+            ours, theirs = max(matches, key=lambda pair: len(pair[0]), default=(pd.DataFrame(), pd.DataFrame()))
+            varying |= {column for column in ours if (ours[column] != theirs[column]).any()}
+    return [column for column in possible if column in varying]
+
+
+def _matched(table: Table, other: Table, key: str, shared: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    ours, theirs = (
+        source.cells[shared].apply(without_upload_prefix).drop_duplicates(key, keep=False).set_index(key)
+        for source in (table, other)
+    )
+    return ours.align(theirs, join="inner", axis=0)

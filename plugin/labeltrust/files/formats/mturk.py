@@ -1,0 +1,89 @@
+"""Mechanical Turk's batch results: a row for each assignment, with `Input.` and `Answer.` columns."""
+
+import json
+from os.path import commonprefix
+
+import pandas as pd
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.files.columns import Request, spelt_as, words
+from labeltrust.files.questions import single_choice
+from labeltrust.files.reading import Reading, gather, task_data, void_by_status, with_prefix
+from labeltrust.files.table import Table, as_cells
+from labeltrust.files.values import as_seconds, filled
+
+_WHOLE_FORM = "Answer.taskAnswers"
+
+
+def read(table: Table, request: Request) -> Reading | None:
+    cells = table.cells
+    answers = with_prefix(_unpacked(cells, table.name), "Answer.")
+    if not {"HITId", "WorkerId"} <= set(cells) or answers.columns.empty or not request.allows_annotator("WorkerId"):
+        return None
+    answers = _chosen(_radio_groups(answers), table, request.labels)
+    answers, notes = single_choice(answers, cells["HITId"], table.name, named=bool(request.labels))
+    blank = pd.Series("", cells.index)
+    rows = {
+        "task": cells["HITId"],
+        "annotator": cells["WorkerId"],
+        "seconds": as_seconds(cells.get("WorkTimeInSeconds", blank)),
+        "voted_at": _times(cells.get("SubmitTime", blank)),
+    }
+    void = void_by_status(cells.get("AssignmentStatus", blank))
+    votes, left_out = gather(table, pd.DataFrame(rows), answers, void=void)
+    return Reading(
+        table=table,
+        kind="Mechanical Turk batch results",
+        rows=len(cells),
+        votes=votes,
+        left_out=left_out,
+        data=task_data(with_prefix(cells, "Input."), cells["HITId"]),
+        notes=notes,
+        id_column="HITId",
+    )
+
+
+def _unpacked(cells: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Spread a crowd-form's one column of JSON into the columns that the requester's site makes of it."""
+    if _WHOLE_FORM not in cells:
+        return cells
+    try:
+        forms = [(json.loads(text or "[]") or [{}])[0] for text in cells[_WHOLE_FORM]]
+        fields = as_cells(pd.json_normalize(forms).to_dict("records"))
+    except (ValueError, LookupError, TypeError) as error:
+        raise LabeltrustError(f"{_WHOLE_FORM} in {name} is not a form's JSON ({error}). Download it again.") from error
+    return cells.drop(columns=_WHOLE_FORM).join(fields.set_axis(cells.index).add_prefix("Answer."))
+
+
+def _radio_groups(answers: pd.DataFrame) -> pd.DataFrame:
+    """Fold `mood.good` and `mood.bad`, which hold true or false, into one column `mood` that holds the choice."""
+    groups: dict[str, list[str]] = {}
+    for name, values in answers.items():
+        if "." in name and filled(values).str.lower().isin(["true", "false"]).all():
+            group = name.removesuffix(".on").rpartition(".")[0]
+            groups.setdefault(group, []).append(name)
+    for group, names in groups.items():
+        ticked = answers[names].apply(lambda values: values.str.lower() == "true")
+        ticked.columns = [name.removesuffix(".on").removeprefix(f"{group}.") for name in names]
+        # Buttons with no value of their own share no name. Several ticks mean that they are separate check boxes.
+        if len(names) > 1 and (group or ticked.sum(axis=1).max() <= 1):
+            choices = [json.dumps(list(ticked.columns[row])) for row in ticked.to_numpy(bool)]
+            question = group or commonprefix(names).strip("._-") or "choice"
+            answers = answers.drop(columns=names).assign(**{question: pd.Series(choices, answers.index, str)})
+    return answers
+
+
+def _chosen(answers: pd.DataFrame, table: Table, wanted: tuple[str, ...]) -> pd.DataFrame:
+    """Return the answers that the user named, or else all but the submit button."""
+    if not wanted:
+        return answers[[name for name in answers if "submit" not in words(name).split()]]
+    chosen = [spelt_as(name.removeprefix("Answer."), list(answers)) for name in wanted]
+    if None in chosen:
+        fix = f"Give --label one of: {', '.join(f'Answer.{name}' for name in answers)}."
+        raise table.lacks(f"answer named {wanted[chosen.index(None)]!r}", fix)
+    return answers[chosen]
+
+
+def _times(values: pd.Series) -> pd.Series:
+    pacific = values.str.replace(" PST ", " -0800 ").str.replace(" PDT ", " -0700 ")
+    return pd.to_datetime(pacific, format="%a %b %d %H:%M:%S %z %Y", utc=True, errors="coerce")

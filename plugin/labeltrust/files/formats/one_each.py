@@ -1,0 +1,31 @@
+"""A file or a sheet for each annotator: tables with the same columns, none of which says who voted."""
+
+from dataclasses import replace
+
+from labeltrust.files.columns import DERIVED, GOLD, Request, words
+from labeltrust.files.formats import long, wide
+from labeltrust.files.reading import Reading
+from labeltrust.files.table import Table
+
+_COLUMN = "the table's name"
+
+
+def read(table: Table, request: Request) -> Reading | None:
+    people = [other for other in request.tables if _is_personal(other) and _headings(other) == _headings(table)]
+    if request.annotator or table not in people or len(people) < 2 or wide.read(table, request):
+        return None
+    titles_differ = len({other.title for other in people}) == len(people)
+    annotator = table.title if titles_differ else table.name
+    signed = replace(table, rows=table.cells.assign(**{_COLUMN: annotator}))
+    reading = long.read(signed, replace(request, annotator=_COLUMN))
+    if reading is None or reading.votes.duplicated(["task", "question"]).mean() > 0.25:
+        return None  # several people's votes, pasted together
+    return replace(reading, table=table)
+
+
+def _is_personal(table: Table) -> bool:
+    return not GOLD.fits(table.title) and not DERIVED.fits(table.title)
+
+
+def _headings(table: Table) -> set[str]:
+    return set(map(words, table.columns))

@@ -1,0 +1,48 @@
+"""Toloka's pool results: a row for each task on a page, with `INPUT:`, `OUTPUT:` and `GOLDEN:` columns."""
+
+import pandas as pd
+
+from labeltrust.files.columns import Request, named_column
+from labeltrust.files.questions import single_choice
+from labeltrust.files.reading import Reading, gather, gold_in, task_data, void_by_status, with_prefix
+from labeltrust.files.table import Table
+from labeltrust.files.values import as_times
+
+_WORKER = "ASSIGNMENT:worker_id"
+_TASK = "ASSIGNMENT:task_id"
+
+
+def read(table: Table, request: Request) -> Reading | None:
+    cells = table.cells
+    inputs, outputs = with_prefix(cells, "INPUT:"), with_prefix(cells, "OUTPUT:")
+    if inputs.columns.empty or outputs.columns.empty or not request.allows_annotator(_WORKER):
+        return None
+    if _WORKER not in cells:
+        raise table.lacks(f"{_WORKER} column", "Download the results again with the performers' ids.")
+    task = _tasks(cells, inputs)
+    named = [named_column(table, f"OUTPUT:{name.removeprefix('OUTPUT:')}", "--label") for name in request.labels]
+    outputs = with_prefix(cells[named], "OUTPUT:") if named else outputs
+    answers, notes = single_choice(outputs, task, table.name, named=bool(named))
+    blank = pd.Series("", cells.index)
+    rows = {"task": task, "annotator": cells[_WORKER], "voted_at": as_times(cells.get("ASSIGNMENT:started", blank))}
+    void = void_by_status(cells.get("ASSIGNMENT:status", blank))
+    votes, left_out = gather(table, pd.DataFrame(rows), answers, void=void)
+    gold = [gold_in(labels, task, name) for name, labels in with_prefix(cells, "GOLDEN:").items() if name in answers]
+    return Reading(
+        table=table,
+        kind="Toloka pool results",
+        rows=len(cells),
+        votes=votes,
+        left_out=left_out,
+        data=task_data(inputs, task),
+        gold=pd.concat(gold) if gold else None,
+        notes=notes,
+        id_column=_TASK,
+    )
+
+
+def _tasks(cells: pd.DataFrame, inputs: pd.DataFrame) -> pd.Series:
+    """Return the task ids, or else number the distinct inputs. An assignment's id is that of a whole page."""
+    if _TASK in cells and (cells[_TASK] != "").all():
+        return cells[_TASK]
+    return (inputs.groupby(list(inputs), sort=False).ngroup() + 1).astype(str)

@@ -1,0 +1,140 @@
+"""Making several tables speak of the same tasks, annotators and questions."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import pandas as pd
+
+from labeltrust.annotations import UNKNOWN_ANNOTATOR
+from labeltrust.errors import LabeltrustError
+from labeltrust.files.columns import spelt_as, words
+from labeltrust.files.reading import Reading
+from labeltrust.files.spelling import fold, respelt
+from labeltrust.files.table import listed
+from labeltrust.files.uploads import without_upload_prefix
+
+Project = list[Reading]  # exports of one project, in which an id means one thing
+
+
+def align(readings: list[Reading], task_key: str | None) -> list[Reading]:
+    """Return the readings with ids that mean the same in all of them.
+
+    task_key: the key of the tasks' data that identifies a task in an export, if the user named one.
+    """
+    projects = _projects([_keyed_by(reading, task_key) for reading in readings])
+    projects = _tell_annotators_apart(_join_tasks(projects))
+    by_table = {reading.table: reading for project in projects for reading in project}
+    return _same_question([by_table[reading.table] for reading in readings])
+
+
+def _renamed(reading: Reading, column: str, names: dict[str, str]) -> Reading:
+    def rename(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.assign(**{column: respelt(frame[column], names)}) if column in frame else frame
+
+    data = reading.data.rename(index=names) if column == "task" else reading.data
+    gold = None if reading.gold is None else rename(reading.gold)
+    return replace(reading, votes=rename(reading.votes), gold=gold, data=data[~data.index.duplicated()])
+
+
+def _keyed_by(reading: Reading, key: str | None) -> Reading:
+    if key is None or reading.id_column is None:
+        return reading
+    column = spelt_as(key.removeprefix("Input.").removeprefix("INPUT:"), list(reading.data))
+    if column is None and words(key) == words(reading.id_column):
+        return replace(reading, id_column=None)
+    if column is None or (reading.data[column] == "").any():
+        raise LabeltrustError(
+            f"Not every task in {reading.table.name} has a value for {key!r}. "
+            f"Give --task one of: {listed([reading.id_column, *reading.data])}."
+        )
+    return replace(_renamed(reading, "task", without_upload_prefix(reading.data[column]).to_dict()), id_column=None)
+
+
+def _projects(readings: list[Reading]) -> list[Project]:
+    """Group the exports that hold the very same annotation."""
+    projects: list[Project] = []
+    for reading in readings:
+        same = [p for p in projects if any(not reading.annotations.isdisjoint(other.annotations) for other in p)]
+        if not same:
+            projects.append([reading])
+            continue
+        same[0].extend([*(other for project in same[1:] for other in project), reading])
+        projects = [project for project in projects if not any(project is merged for merged in same[1:])]
+    return projects
+
+
+def _join_tasks(projects: list[Project]) -> list[Project]:
+    """Give tasks with the same data one id: the one they have in the first export that holds them."""
+    exports = [project for project in projects if project[0].id_column]
+    if len(exports) < 2:
+        return projects
+    shared = [key for key in exports[0][0].data if all(key in project[0].data for project in exports)]
+    ids: dict[tuple, str] = {}
+    taken: set[str] = set()
+    joined = []
+    for number, project in enumerate(projects, 1):
+        names = {}
+        for task, key in _data_keys(project, shared).items() if project[0].id_column else ():
+            names[task] = ids.setdefault(key, f"{task} ({number})" if task in taken else task)
+        taken.update(names.values())
+        joined.append([_renamed(reading, "task", names) for reading in project])
+    return joined
+
+
+def _data_keys(project: Project, shared: list[str]) -> dict[str, tuple]:
+    """Return each task's data. Where a project holds the same data twice, its second task matches another's second."""
+    data = pd.concat([reading.data for reading in project]).fillna("")
+    data = data[~data.index.duplicated(keep="last")].sort_index(key=lambda ids: ids.str.zfill(12))
+    if data.columns.empty:
+        return {task: (task,) for task in data.index}
+    values = data[shared or list(data)].apply(lambda cells: without_upload_prefix(cells).str.replace("\r", ""))
+    occurrence = values.groupby(list(values), sort=False).cumcount()
+    return dict(zip(data.index, zip(occurrence, *(cells for _, cells in values.items()), strict=True), strict=True))
+
+
+def _tell_annotators_apart(projects: list[Project]) -> list[Project]:
+    """Add the file's name to an annotator's where two Label Studio projects use that name for different people."""
+    studios = [project for project in projects if project[0].annotations]
+    facts = [_Roster(project) for project in studios] if len(studios) > 1 else []
+    clashing = {name for one, other in combinations(facts, 2) for name in one.namesakes_in(other)}
+    return [
+        [_renamed(r, "annotator", {name: f"{name} ({project[0].table.name})" for name in clashing}) for r in project]
+        if clashing and project[0].annotations
+        else project
+        for project in projects
+    ]
+
+
+class _Roster:
+    def __init__(self, project: Project) -> None:
+        self.people = {name for reading in project for name in reading.votes["annotator"].unique()}
+        self.tasks = {task for reading in project for task in reading.votes["task"].unique()}
+        self.annotation_ids = {mark[0] for reading in project for mark in reading.annotations}
+
+    def namesakes_in(self, other: "_Roster") -> set[str]:
+        """Return the names that stand for another person in the other project."""
+        both = self.people & other.people
+        if len(self.people) == len(other.people) == 1 and self.tasks & other.tasks:
+            return both  # a project for each person, under one login
+        if self.annotation_ids & other.annotation_ids:  # two installs, as one never uses an id twice
+            return {name for name in both if name.isdigit() or name == UNKNOWN_ANNOTATOR}
+        return set()
+
+
+def _same_question(readings: list[Reading]) -> list[Reading]:
+    """Where each table has one question, and their labels overlap, it is the same question under any name."""
+    if len(readings) < 2:
+        return readings
+    questions = [reading.votes["question"].unique().tolist() for reading in readings]
+    if any(len(names) > 1 for names in questions):
+        return readings
+    first = next((reading.votes for reading in readings if len(reading.votes)), None)
+    if first is None:
+        return readings
+    labels = set(map(fold, first["label"].unique()))
+    return [
+        _renamed(reading, "question", dict.fromkeys(names, first["question"].iloc[0]))
+        if labels & set(map(fold, reading.votes["label"].unique()))
+        else reading
+        for reading, names in zip(readings, questions, strict=True)
+    ]

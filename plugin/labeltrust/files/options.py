@@ -1,0 +1,48 @@
+"""Each question's options, taken from its votes."""
+
+import re
+
+import pandas as pd
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.files.columns import stem
+from labeltrust.files.table import listed
+from labeltrust.files.values import is_free_text
+from labeltrust.scoring import MAX_OPTIONS
+
+MAX_QUESTIONS = 200
+
+
+def options_of(votes: pd.DataFrame, source: str) -> dict[str, list[str]]:
+    """Return the labels seen for each question, sorted. Refuse what cannot be a list of options."""
+    if (questions := votes["question"].nunique()) > MAX_QUESTIONS:
+        raise LabeltrustError(
+            f"{source} has {questions:,} questions, and the limit is {MAX_QUESTIONS}. "
+            "If the question column says which task a vote is for, name it with --task."
+        )
+    seen = {name: _labels(name, asked, source) for name, asked in votes.groupby("question", sort=False)}
+    return {name: sorted(_with_siblings(name, seen), key=_natural) for name in sorted(seen, key=_natural)}
+
+
+def _labels(question: str, votes: pd.DataFrame, source: str) -> set[str]:
+    labels = votes["label"].unique()
+    if len(labels) > MAX_OPTIONS or is_free_text(votes["label"], votes["task"]):
+        raise LabeltrustError(
+            f"{question!r} in {source} looks like free text, not labels: it has {len(labels):,} different values in "
+            f"{len(votes):,} votes, such as {listed([repr(label) for label in labels[:2]])}. A question has at most "
+            f"{MAX_OPTIONS:,} options, which tasks share. Name the column of labels with --label."
+        )
+    return set(labels)
+
+
+def _with_siblings(question: str, seen: dict[str, set[str]]) -> set[str]:
+    """`opinion1` to `opinion6` ask the same of six tweets, even if some option was never chosen for one of them."""
+    own = seen[question]
+    siblings = (labels for name, labels in seen.items() if stem(name) == stem(question))
+    return own.union(*(labels for labels in siblings if 2 * len(own & labels) >= min(len(own), len(labels))))
+
+
+def _natural(text: str) -> list[tuple[float, str]]:
+    """Sort 2 before 10, and -2 before -1."""
+    parts = re.split(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)", text)
+    return [(float(part), part) if position % 2 else (0, part) for position, part in enumerate(parts)]

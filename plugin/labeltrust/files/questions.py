@@ -1,0 +1,82 @@
+"""Telling single-choice questions from the other things that people fill in."""
+
+import json
+import re
+from collections.abc import Collection
+
+import pandas as pd
+
+from labeltrust.annotations import MULTI_SELECT
+from labeltrust.errors import LabeltrustError
+from labeltrust.files.columns import REMARK
+from labeltrust.files.table import as_text, listed
+from labeltrust.files.values import filled, is_free_text
+
+FREE_TEXT = "free text"
+NO_CHOICE = "not a choice"
+_JSON = r"""\[\s*(\]|[\[{"].*\]|-?\d[\d\s.,-]*\])$|\{\s*(".*)?\}$"""
+
+
+def single_choice(answers: pd.DataFrame, task: pd.Series, name: str, *, named: bool) -> tuple[pd.DataFrame, list[str]]:
+    """Return the columns of `answers` that are single-choice questions, and a note on each of the others.
+
+    Unless the user `named` them, columns of remarks are left out too.
+    """
+    unpacked = {question: _unpack(values) for question, values in answers.items() if (values != "").any()}
+    unusable = {question: why for question, (_, why) in unpacked.items() if why}
+    labels = {question: values for question, (values, why) in unpacked.items() if not why}
+    if not named and len(unpacked) > 1:
+        unusable |= {question: FREE_TEXT for question, values in labels.items() if _is_remark(question, values, task)}
+    kept = {question: values for question, values in labels.items() if question not in unusable}
+    return pd.DataFrame(kept, index=answers.index), notes_on_unusable(unusable, kept, name)
+
+
+def notes_on_unusable(unusable: dict[str, str], kept: Collection[str], name: str) -> list[str]:
+    """Name the questions that are left out, or refuse the file if there are no others."""
+    described = [f"{question} ({why})" for question, why in unusable.items()]
+    if unusable and not kept:
+        raise LabeltrustError(
+            f"{name} has no single-choice question, only {listed(described)}. A vote is one label from a list: "
+            "ask for one choice, or turn each option into a yes-or-no question."
+        )
+    return [f"Left out: {listed(described)}."] if described else []
+
+
+def _unpack(values: pd.Series) -> tuple[pd.Series, str | None]:
+    """Turn a list of one choice into that choice, and say why not if the column holds anything larger."""
+    distinct = filled(values.drop_duplicates())
+    packed = {text: _choices(text) for text in distinct[distinct.str.match(_JSON)]}
+    if any(choices is None for choices in packed.values()):
+        return values, NO_CHOICE
+    if any(len(choices or ()) > 1 for choices in packed.values()) or _joins_labels(distinct):
+        return values, MULTI_SELECT
+    labels = {text: as_text(choices[0]) if choices else "" for text, choices in packed.items()}
+    return (values.map(labels).fillna(values).astype(str) if labels else values), None
+
+
+def _choices(text: str) -> list | None:
+    """Return the choices in a cell of JSON, or None if it holds spans, a rating or the like."""
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return [text]
+    choices = value.get("choices", None if value else []) if isinstance(value, dict) else value
+    return choices if isinstance(choices, list) and not any(isinstance(c, dict | list) for c in choices) else None
+
+
+def _joins_labels(distinct: pd.Series) -> bool:
+    """Whether some cell is several of the column's labels, as in `cat|dog`. `1,5` is a number, though."""
+    labels = set(distinct.tolist())
+    joined = distinct[distinct.str.contains("[|;,]") & ~distinct.str.fullmatch(r"-?\d+,\d+")]
+    parts = [{part.strip() for part in re.split("[|;,]", text)} for text in joined]
+    return any(len(choices) > 1 and choices <= labels for choices in parts) or joined.str.contains(r"\S\|\S").any()
+
+
+def _is_remark(question: str, values: pd.Series, task: pd.Series) -> bool:
+    given = filled(values)
+    sparse, distinct = len(given) < 0.9 * len(values), given.nunique()
+    if REMARK.fits(question):
+        return sparse or distinct > len(given) / 2
+    if sparse and distinct == len(given) and given.str.count(" ").mean() >= 2:
+        return True
+    return is_free_text(values, task)

@@ -1,0 +1,107 @@
+"""From files to `Work`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from labeltrust.annotations import latest_votes
+from labeltrust.errors import LabeltrustError
+from labeltrust.files.account import Account, FileAccount, counted
+from labeltrust.files.columns import Request
+from labeltrust.files.extras import with_gold, with_texts
+from labeltrust.files.join import align
+from labeltrust.files.options import options_of
+from labeltrust.files.reading import Reading
+from labeltrust.files.sources import read_sources
+from labeltrust.files.spelling import respelt, spellings
+from labeltrust.files.table import listed
+from labeltrust.work import KEY, VOTE_COLUMNS, Work
+
+Names = str | Sequence[str] | None
+
+
+def read_votes(
+    *paths: str | Path, task: str | None = None, annotator: str | None = None, label: Names = None
+) -> pd.DataFrame:
+    """Return the votes in exports or tables, ready for `labeltrust.score`.
+
+    The columns are `task`, `question`, `annotator` and `label`, all text, and `seconds` and `voted_at` where a file
+    has them. `task`, `annotator` and `label` name the columns to read where their names do not give them away.
+    `read_work` also returns the tasks' data, and says what became of each row.
+    """
+    return read_work(*paths, task=task, annotator=annotator, label=label)[0].votes
+
+
+def read_work(
+    *paths: str | Path,
+    task: str | None = None,
+    annotator: str | None = None,
+    label: Names = None,
+    gold: str | Path | None = None,
+    texts: str | Path | None = None,
+) -> tuple[Work, Account]:
+    """Return all that the files say, and the account of their rows. `gold` and `texts` are further files."""
+    labels = (label,) if isinstance(label, str) else tuple(dict.fromkeys(label or ()))
+    readings = align(read_sources(paths, Request(task=task, annotator=annotator, labels=labels)), task)
+    votes = pd.concat([reading.votes.assign(source=n) for n, reading in enumerate(readings)], ignore_index=True)
+    votes, notes = _one_spelling(votes.astype(dict.fromkeys(VOTE_COLUMNS, str)), readings)
+    votes = latest_votes(votes).reset_index(drop=True)
+    kept = votes["source"].value_counts()
+    files = [_account(reading, int(kept.get(n, 0))) for n, reading in enumerate(readings)]
+    if votes.empty:
+        raise LabeltrustError(f"There are no votes to score.\n{Account(files=files, notes=[])}")
+    work = Work(
+        votes=votes[[name for name in (*VOTE_COLUMNS, "seconds", "voted_at") if name in votes]],
+        options=options_of(votes, listed([str(path) for path in paths])),
+        data=_data(readings),
+    )
+    work, gold_notes = with_gold(work, readings, gold, task)
+    work, text_notes = with_texts(work, texts, task)
+    return work, Account(files=files, notes=[*notes, *_overlap_notes(votes, len(readings)), *gold_notes, *text_notes])
+
+
+def _one_spelling(votes: pd.DataFrame, readings: list[Reading]) -> tuple[pd.DataFrame, list[str]]:
+    """Merge labels, and annotators, that differ only in case or spaces."""
+    picked_from_list = any(reading.annotations and spellings(reading.votes["label"]) for reading in readings)
+    labels = {} if picked_from_list else spellings(votes["label"])
+    people = spellings(votes["annotator"])
+    if people and _repeats(votes.assign(annotator=respelt(votes["annotator"], people))) > _repeats(votes):
+        people = {}  # both voted on one question, so they are two people whose ids differ in case
+    votes = votes.assign(label=respelt(votes["label"], labels), annotator=respelt(votes["annotator"], people))
+    merged = [f"{rare!r} as {usual!r}" for rare, usual in (labels | people).items()]
+    return votes, [f"Read {listed(merged, 6)}."] if merged else []
+
+
+def _repeats(votes: pd.DataFrame) -> int:
+    return int(votes.duplicated([*KEY, "annotator"]).sum())
+
+
+def _account(reading: Reading, votes: int) -> FileAccount:
+    return FileAccount(
+        name=reading.table.name,
+        kind=reading.kind,
+        rows=reading.rows,
+        unit=reading.unit,
+        votes=votes,
+        left_out=dict(reading.left_out + Counter(repeated=len(reading.votes) - votes)),
+        notes=reading.table.notes + reading.notes,
+    )
+
+
+def _data(readings: list[Reading]) -> pd.DataFrame:
+    data = pd.concat([reading.data for reading in readings])
+    return data[~data.index.duplicated()].fillna("").rename_axis("task")
+
+
+def _overlap_notes(votes: pd.DataFrame, sources: int) -> list[str]:
+    """Say how far the tables overlap, since a join that found nothing would otherwise pass unseen."""
+    notes = []
+    if sources > 1:
+        shared = int((votes.groupby("task")["source"].nunique() > 1).sum())
+        hint = "" if shared else " If they hold the same tasks, name what identifies a task with --task."
+        notes.append(f"{counted(shared, 'task')} got votes from more than one file or sheet.{hint}")
+    if not votes.duplicated(KEY).any():
+        notes.append("No task has two votes, so no label can be accepted.")
+    return notes

@@ -1,0 +1,52 @@
+"""From paths to a reading of each table that holds votes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.files.columns import Request
+from labeltrust.files.containers import load
+from labeltrust.files.formats import FORMATS
+from labeltrust.files.reading import Reading
+from labeltrust.files.table import MissingColumnError, Table, listed
+
+
+def read_sources(paths: Sequence[str | Path], request: Request) -> list[Reading]:
+    """Read each file once, in the order given."""
+    if not paths:
+        raise LabeltrustError("Name at least one file of votes.")
+    distinct: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        distinct.setdefault(path.resolve(), path)
+    files = [load(path) for path in distinct.values()]
+    request = replace(request, tables=tuple(table for tables in files for table in tables))
+    return [reading for tables in files for reading in _read_file(tables, request)]
+
+
+def _read_file(tables: list[Table], request: Request) -> list[Reading]:
+    """Read the sheets that are in the most specific format. The others are guidance, or summaries of those."""
+    ranked, errors = [], []
+    for table in sorted(tables, key=lambda table: -len(table.rows)):
+        try:
+            ranked.append(_read_table(table, request))
+        except MissingColumnError as error:
+            errors.append(error)
+    if not ranked:
+        raise errors[0]
+    best = min(rank for rank, _ in ranked)
+    kept = {reading.table: reading for rank, reading in ranked if rank == best}
+    readings = [kept[table] for table in tables if table in kept]
+    if others := [table.title for table in tables if table not in kept]:
+        readings[-1].notes.append(f"Sheets not read: {listed(others)}.")
+    return readings
+
+
+def _read_table(table: Table, request: Request) -> tuple[int, Reading]:
+    for rank, read in enumerate(FORMATS):
+        if reading := read(table, request):
+            return rank, reading
+    raise table.lacks(
+        "annotator column",
+        "Name the right one with --annotator COLUMN. If each annotator has a column, name each with --label.",
+    )

@@ -1,0 +1,35 @@
+"""One spelling for what people typed in several ways."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import pandas as pd
+
+from labeltrust.files.output import FORMULA_START
+
+_GUARD = re.compile(f"^'(?={FORMULA_START})")  # the apostrophe that keeps a cell from running as a formula
+
+
+def fold(text: str) -> str:
+    """Return what `text` has in common with its spellings in another case or with other spaces."""
+    return " ".join(unicodedata.normalize("NFC", _GUARD.sub("", text)).casefold().split())
+
+
+def spellings(values: pd.Series) -> dict[str, str]:
+    """Map each rarer spelling among `values` to the commonest, or to the first of the commonest."""
+    counts = values.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    usual: dict[str, str] = {}
+    found = {text: usual.setdefault(fold(text), _GUARD.sub("", text)) for text in counts.index.tolist()}
+    return {text: spelling for text, spelling in found.items() if text != spelling}
+
+
+def respelt(values: pd.Series, changes: dict[str, str]) -> pd.Series:
+    return values.map(changes).fillna(values).astype(str) if changes else values
+
+
+def like(values: pd.Series, known: Iterable[str]) -> pd.Series:
+    """Spell each of `values` as it is in `known`, if it is there."""
+    exact = list(known)
+    usual = {fold(text): text for text in reversed(exact)}
+    return respelt(values, {text: usual.get(fold(text), text) for text in set(values.unique()) - set(exact)})

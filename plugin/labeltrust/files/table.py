@@ -1,0 +1,66 @@
+"""A file's or a sheet's content as text, before anything is known about what it means."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from labeltrust.errors import LabeltrustError
+
+Record = dict[str, Any]
+
+
+class MissingColumnError(LabeltrustError):
+    """A table lacks a column that votes need. For one sheet among several, that is no fault."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`name` is for messages; `title` is the sheet's name or the file's stem; `rows` is cells or JSON objects."""
+
+    name: str
+    title: str
+    rows: pd.DataFrame | list[Record]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def records(self) -> list[Record]:
+        """The JSON objects as they were written. Empty for other kinds of file."""
+        return self.rows if isinstance(self.rows, list) else []
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Stripped text, "" where blank, under distinct column names, indexed by the row's number in the file."""
+        return as_cells(self.rows) if isinstance(self.rows, list) else self.rows
+
+    @property
+    def columns(self) -> list[str]:
+        return self.cells.columns.tolist()
+
+    def lacks(self, what: str, fix: str) -> MissingColumnError:
+        return MissingColumnError(f"{self.name} has no {what}. Its columns are: {listed(self.columns, 40)}.\n{fix}")
+
+
+def as_cells(records: list[Record]) -> pd.DataFrame:
+    """Return JSON objects as text, with a column for each key."""
+    keys = dict.fromkeys(key for record in records for key in record)
+    columns = {as_text(key): [as_text(record.get(key)) for record in records] for key in keys}
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(records) + 1), dtype=str)
+
+
+def as_text(value: object) -> str:
+    """Return a JSON value or a spreadsheet's cell as a person would have typed it."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value).strip()
+    return text if text.isascii() else text.encode(errors="replace").decode()  # JSON can hold half of an emoji
+
+
+def listed(names: Any, most: int = 12) -> str:
+    """Join `names` for a message, cut short if they are many or long."""
+    shown = [name if len(name) <= 60 else f"{name[:57]}..." for name in map(str, list(names)[:most])]
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")

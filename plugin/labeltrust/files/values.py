@@ -1,0 +1,78 @@
+"""What a column's values say about its role. Every column here is text, with "" for a blank."""
+
+import re
+
+import pandas as pd
+
+from labeltrust.scoring import MAX_OPTIONS
+
+_SAMPLE = 2000
+_NOT_WORDS = r"""[a-z][a-z0-9+]*://\S*$|/\S*/|data:\w+/|\[\s*[\[{"]|\{\s*\""""  # a link, a path or JSON
+_CHARACTERS_A_WORD = 2  # in Chinese, Japanese and Thai, which have no spaces
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+
+
+def filled(values: pd.Series) -> pd.Series:
+    return values[values != ""]
+
+
+def is_prose(values: pd.Series) -> bool:
+    """Whether the values are sentences or titles, as opposed to ids, categories, links or JSON."""
+    return not _is_machine_text(values) and _mean_words(values) >= 3
+
+
+def could_be_labels(values: pd.Series, task: pd.Series) -> bool:
+    """Whether the values look like choices from a list: short, and used for more than one task."""
+    used = _tasks_using(values, task)
+    shared = bool((used > 1).any())
+    if not 0 < len(used) <= MAX_OPTIONS or _is_machine_text(values) or is_free_text(values, task):
+        return False
+    return shared or (len(used) < 4 and not is_prose(values))
+
+
+def is_free_text(values: pd.Series, task: pd.Series) -> bool:
+    """Whether people typed what they liked: nearly every value belongs to a single task, and they are long or many."""
+    if filled(values).nunique() < 4:
+        return False
+    used = _tasks_using(values, task)
+    single, words = (used == 1).mean(), _mean_words(values)
+    seldom_agree = len(used) >= 0.8 * len(filled(values))
+    sentences = (words >= 3 and seldom_agree) or (words >= 5 and len(used) >= 5)
+    return bool((single >= 0.8 and sentences) or (single >= 0.9 and len(used) > 50))
+
+
+def varies_within(values: pd.Series, task: pd.Series) -> bool:
+    """Whether two rows of one task differ, as answers can and a task's data cannot."""
+    return bool(_pairs(values, task)["task"].duplicated().any())
+
+
+def as_seconds(values: pd.Series) -> pd.Series:
+    return pd.to_numeric(values.str.replace(",", "."), errors="coerce").astype(float)
+
+
+def as_times(values: pd.Series) -> pd.Series:
+    """Parse ISO 8601 alone. 01/02/2024 has two readings, so there the order of the rows tells which vote is later."""
+    return pd.to_datetime(values, utc=True, format="ISO8601", errors="coerce")
+
+
+def _tasks_using(values: pd.Series, task: pd.Series) -> pd.Series:
+    return _pairs(filled(values), task)["value"].value_counts()
+
+
+def _pairs(values: pd.Series, task: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame({"value": values, "task": task.reindex(values.index)}).drop_duplicates()
+
+
+def _sample(values: pd.Series) -> list[str]:
+    return filled(values.drop_duplicates()).head(_SAMPLE).tolist()
+
+
+def _is_machine_text(values: pd.Series) -> bool:
+    sample = _sample(values)
+    return 2 * sum(bool(re.match(_NOT_WORDS, value)) for value in sample) > len(sample)
+
+
+def _mean_words(values: pd.Series) -> float:
+    sample = _sample(values)
+    counts = (len(value.split()) + len(_UNSPACED.findall(value)) // _CHARACTERS_A_WORD for value in sample)
+    return sum(counts) / max(len(sample), 1)
