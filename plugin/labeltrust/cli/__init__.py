@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from labeltrust.cli.demo import demo
-from labeltrust.cli import project
+from labeltrust.cli import insight, project
 from labeltrust.cli.score import score
 from labeltrust.errors import LabeltrustError, ServerError
 
@@ -30,4 +30,6 @@ main.add_command(score)
 
 
 for _command in (project.setup, project.run, project.export, project.doctor, project.undo):
+    main.add_command(_command)
+for _command in (insight.report, insight.explain, insight.replay):
     main.add_command(_command)

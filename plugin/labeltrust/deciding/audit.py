@@ -11,6 +11,7 @@ from scipy.special import betaincinv
 FIRST_TASKS = 100
 LATER_SHARE = Fraction(1, 200)
 COVERAGE = 0.95
+WORST_CASE_WORTH = 3  # tasks with an error
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,13 @@ def error_rate(answers: pd.DataFrame) -> ErrorRate | None:
 def _design_effect(wrong: np.ndarray, task: np.ndarray) -> float:
     """Return the variance of the error rate over what it would be with independent checks, at least 1.
 
-    A task's questions share their annotators, so they go wrong together. Where all checks came out the same, the
-    sample cannot show how much, and each task counts as one check.
+    A task's questions share their annotators, so they go wrong together. A sample with few errors cannot show how
+    much, so the estimate starts at the worst case, where each task is worth one check.
     """
-    rate = wrong.mean()
-    if rate in (0, 1):
-        return len(wrong) / (task.max() + 1)
-    surplus = np.bincount(task, wrong - rate)
-    return max(1.0, float(surplus @ surplus) / (len(wrong) * rate * (1 - rate)))
+    worst = len(wrong) / (task.max() + 1)
+    telling = min(len(np.unique(task[wrong])), len(np.unique(task[~wrong])))
+    if not telling:
+        return worst
+    surplus = np.bincount(task, wrong - wrong.mean())
+    measured = max(1.0, float(surplus @ surplus) / (len(wrong) * wrong.var()))
+    return (telling * measured + WORST_CASE_WORTH * worst) / (telling + WORST_CASE_WORTH)

@@ -30,7 +30,7 @@ _WORDING = {
     Cause.SURE: "One label reached {threshold:g} with {votes}",
     Cause.DOUBTFUL: "Unsettled after {votes}; {wanted} more may settle it",
     Cause.LEFT_BLANK: "Unsettled after {votes}, and others left it blank",
-    Cause.AT_LIMIT: "Unsettled after {votes}, which is the limit",
+    Cause.AT_LIMIT: "Unsettled after {votes}, and the limit is reached",
     Cause.NOBODY_LEFT: "Unsettled after {votes}, and nobody is left to vote",
     Cause.NOT_WORTH_IT: "Unsettled after {votes}, and a review is a better buy than more",
 }

@@ -41,7 +41,7 @@ def votes_to_buy(lead: pd.DataFrame, room: np.ndarray, result: Result, settings:
 
 
 def vote_strength(lead: pd.DataFrame) -> float:
-    """Return the log-odds that a vote adds to its option: the median gap between the leaders for each vote of margin."""
+    """Return the log-odds that a vote adds: the median gap between the two leaders, for each vote of margin."""
     ahead = lead[lead["margin"] > 0]
     gaps = np.log(ahead["first"].clip(lower=_TINY) / ahead["second"].clip(lower=_TINY)) / ahead["margin"]
     shown = len(gaps) * gaps.median() if len(gaps) else 0

@@ -5,19 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from labeltrust.deciding.turnout import positions
 from labeltrust.report.findings import Findings
 from labeltrust.report.summary import annotations_wanted
+from labeltrust.scoring import Result
 
 FLAGS = {"chance": "no better than chance", "same_option": "always the same option", "too_fast": "implausibly fast"}
 FEATURED = 12
+MOST_MATRICES = 120
 MOST_LISTED = 2000
 MOST_OPTIONS = 8
+FEWEST_MISTAKES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
 class People:
     """featured, others: records of `Result.annotators`, with `name`, `flags` and, where the source knows them,
-    `seconds`, `kept_prelabel` and `can_take`. The featured also have `confusion` and `mistake`.
+    `seconds`, `kept_prelabel` and `can_take`. The first `MOST_MATRICES` also have `confusion` and `mistake`.
     """
 
     count: int
@@ -35,19 +39,14 @@ def describe(findings: Findings, votes: pd.DataFrame) -> People:
     listed = table.sort_values(["flagged", "trust"], ascending=[False, True]).head(MOST_LISTED).to_dict("records")
     for person in listed:
         person["flags"] = flags_of(person)
-    featured, confusion = listed[:FEATURED], findings.result.confusion
-    confusion = confusion[confusion["annotator"].isin([person["name"] for person in featured])]
-    options = _commonest(confusion, findings.result.confidences.columns)
-    for person in featured:
-        cells = confusion[confusion["annotator"] == person["name"]]
-        person.update(confusion=_matrix(cells, options), mistake=_commonest_mistake(cells))
+    options = _add_confusion(listed[:MOST_MATRICES], findings.result)
     return People(
         count=len(table),
         flagged=int(table["flagged"].sum()),
         median_trust=table["trust"].median(),
         trust_scale=np.max(table["trust_high"].to_numpy(float), initial=1),
         options=options,
-        featured=featured,
+        featured=listed[:FEATURED],
         others=listed[FEATURED:],
     )
 
@@ -80,19 +79,26 @@ def _open_tasks(findings: Findings) -> dict[str, pd.Series]:
     return {"can_take": len(open_tasks) - seen.reindex(findings.result.annotators.index, fill_value=0)}
 
 
-def _commonest(confusion: pd.DataFrame, options: pd.Index) -> list[str]:
-    used = confusion.groupby("label", observed=True)["votes"].sum().reindex(options, fill_value=0)
-    return list(options[options.isin(used.nlargest(MOST_OPTIONS).index)])
+def _add_confusion(people: list[dict], result: Result) -> list[str]:
+    """Give each record its `confusion` and its commonest `mistake`, and return the options that the matrices show."""
+    seat = positions(pd.Index([person["name"] for person in people]), result.confusion["annotator"])
+    cells = result.confusion[seat >= 0].assign(seat=seat[seat >= 0])
+    used = cells.groupby("label", observed=True)["votes"].sum().reindex(result.confidences.columns, fill_value=0)
+    options = used.index[used.index.isin(used.nlargest(MOST_OPTIONS).index)]
+    wrong = cells[(cells["truth"] != cells["label"]) & (cells["votes"] >= FEWEST_MISTAKES)]
+    mistakes = wrong.sort_values("votes").drop_duplicates("seat", keep="last").set_index("seat").to_dict("index")
+    for place, matrix in enumerate(_matrices(cells, options, len(people))):
+        people[place].update(confusion=matrix.tolist(), mistake=mistakes.get(place))
+    return list(options)
 
 
-def _matrix(cells: pd.DataFrame, options: list[str]) -> list[list[float]]:
-    """Return the share of each true option's votes (rows) that went to each option. NaN for under one vote."""
-    counts = cells.set_index(["truth", "label"])["votes"].unstack(fill_value=0)
-    met = counts.sum(axis=1).reindex(options)
-    shares = counts.reindex(index=options, columns=options, fill_value=0).div(met.where(met >= 1), axis=0)
-    return shares.to_numpy(float).tolist()
+def _matrices(cells: pd.DataFrame, options: pd.Index, people: int) -> np.ndarray:
+    """Return the share of each true option's votes that went to each option, shape (people, truth, chosen).
 
-
-def _commonest_mistake(cells: pd.DataFrame) -> dict | None:
-    wrong = cells[(cells["truth"] != cells["label"]) & (cells["votes"] >= 1.5)]
-    return wrong.loc[wrong["votes"].idxmax()].to_dict() if len(wrong) else None
+    A true option that the annotator has met less than once is NaN.
+    """
+    counts = np.zeros((people, len(options) + 1, len(options) + 1))  # position -1 gathers the options not shown
+    where = (cells["seat"].to_numpy(), positions(options, cells["truth"]), positions(options, cells["label"]))
+    np.add.at(counts, where, cells["votes"].to_numpy(float))
+    met = counts.sum(axis=2, keepdims=True)
+    return (counts / np.where(met >= 1, met, np.nan))[:, :-1, :-1]

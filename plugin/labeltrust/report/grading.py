@@ -13,7 +13,8 @@ from labeltrust.scoring import score_work
 from labeltrust.work import KEY
 
 MOST_FOLDS = 5
-VOTES_TO_RESCORE = 500_000  # over all folds: a larger project gets fewer, down to one that hides all gold at once
+# Over all folds, at five options. A larger project gets fewer folds, down to one that hides all gold at once.
+VOTES_TO_RESCORE = 600_000
 TEXT_IN_VOTES = 100  # fitting one text takes about as long as scoring this many votes
 
 _COLUMNS = [*KEY, "kind", "answer", "label", "confidence", "accepted"]
@@ -49,7 +50,8 @@ def _known_answers(findings: Findings) -> pd.DataFrame:
 def _cross_validate(findings: Findings, known: pd.DataFrame, votes: pd.DataFrame) -> list[pd.DataFrame]:
     """Score again for each fold of the tasks, with its answers hidden."""
     work = findings.work
-    cost = len(work.votes) + TEXT_IN_VOTES * (0 if work.texts is None else len(work.texts))
+    options = max(map(len, work.options.values()))
+    cost = len(work.votes) * max(options // 5, 1) + TEXT_IN_VOTES * (0 if work.texts is None else len(work.texts))
     task = np.unique(known["row"] // len(work.options), return_inverse=True)[1]
     folds = task % np.clip(VOTES_TO_RESCORE // cost, 1, MOST_FOLDS)
     return [_without_answers(findings, fold, votes) for _, fold in known.groupby(folds)]

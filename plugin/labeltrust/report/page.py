@@ -15,7 +15,7 @@ from labeltrust.report.scales import scales_of
 
 def render(findings: Findings) -> str:
     """Return the report as a page. Everything that users wrote is escaped."""
-    votes = _numbered_votes(findings)
+    votes = numbered_votes(findings)
     graded = grading.grade(findings, votes)
     scales = scales_of(findings.work)
     return (
@@ -37,7 +37,7 @@ def render(findings: Findings) -> str:
     )
 
 
-def _numbered_votes(findings: Findings) -> pd.DataFrame:
+def numbered_votes(findings: Findings) -> pd.DataFrame:
     """Return the votes that count, with `row` (their task and question) and `person` (their annotator) as numbers."""
     votes = heard(findings.work.votes, findings.settings)
     person = positions(findings.result.annotators.index, votes["annotator"])

@@ -1,0 +1,111 @@
+"""What each threshold would have cost and got wrong on a project's own votes, beside fixed overlap."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+
+import pandas as pd
+
+from labeltrust.deciding import fixed_overlap, recording, replay
+from labeltrust.report.findings import Findings
+from labeltrust.report.terminal import text_table
+from labeltrust.settings import Settings
+from labeltrust.work import KEY, Work
+
+THRESHOLDS = (0.6, 0.7, 0.8, 0.9)
+OVERLAPS = (1, 2, 3, 5, 7)
+FEWEST_GOLD = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Savings:
+    """rows: `threshold` or `overlap`, and the fields of an `Outcome`. The errors are on `checked` questions, against
+    gold if `by_gold`, and otherwise against the labels from all the votes.
+    """
+
+    tasks: int
+    left_out: int
+    by_gold: bool
+    checked: int
+    settings: Settings
+    rows: pd.DataFrame
+
+    def __str__(self) -> str:
+        table = text_table([_line(row) for row in self.rows.to_dict("records")], align="right")
+        return "\n\n".join([self._heading(), table, _KEY])
+
+    def _heading(self) -> str:
+        lines = [f"Replayed {self.tasks:,} tasks with the {self.settings.scorer} scorer."]
+        if self.left_out:
+            lines[0] += f" Left out {self.left_out:,} with fewer than {self.settings.min_votes} votes."
+        if self.by_gold:
+            return "\n".join([*lines, f"Errors are measured on {self.checked:,} gold answers."])
+        return "\n".join([*lines, _WITHOUT_GOLD])
+
+
+_WITHOUT_GOLD = f"""\
+There are fewer than {FEWEST_GOLD} gold answers, so "wrong" means: differs from the label that labeltrust gives with
+all the votes and reviews. That misses what the whole crowd gets wrong, and favours labeltrust. --gold measures it."""
+
+_KEY = """\
+Votes        for each label
+Reviews      tasks sent to the reviewer, who is assumed right; the audit is not counted
+Cost         votes plus reviews, with a review priced by --review-cost
+Nights       on which a task got votes, on average
+Wrong        among all labels, after the reviews
+Of accepted  wrong among the labels that no reviewer saw
+Ran out      tasks with too few recorded votes for this row: a threshold sends them to review instead"""
+
+
+def thresholds_around(settings: Settings) -> list[float]:
+    return sorted({*THRESHOLDS, settings.threshold})
+
+
+def compare(findings: Findings, settings: Settings, thresholds: Iterable[float]) -> Savings:
+    """Replay the project by `settings` at each threshold, and at each fixed overlap that its votes allow."""
+    recorded = recording(findings.work, settings)
+    truth, by_gold = _truth(findings, recorded)
+    deepest = recorded.votes["turn"].max() + 1
+    overlaps = sorted({min(overlap, deepest) for overlap in OVERLAPS})
+    rows = pd.DataFrame(
+        [{"threshold": at, **asdict(replay(recorded, truth, replace(settings, threshold=at)))} for at in thresholds]
+        + [{"overlap": overlap, **asdict(fixed_overlap(recorded, truth, overlap))} for overlap in overlaps]
+    )
+    return Savings(
+        tasks=len(recorded.data),
+        left_out=len(findings.work.data) - len(recorded.data),
+        by_gold=by_gold,
+        checked=len(truth),
+        settings=settings,
+        rows=rows.assign(cost=rows["votes"] + settings.review_cost * rows["reviews"]),
+    )
+
+
+def _truth(findings: Findings, recorded: Work) -> tuple[pd.Series, bool]:
+    """Return what to measure against, and whether it is gold.
+
+    Reviewers' answers are not enough: the flagged are all hard, and the audit has only tasks that were accepted.
+    """
+    labels = findings.decisions["label"]
+    labels = labels[labels.index.isin(pd.MultiIndex.from_frame(recorded.votes[KEY]))]
+    gold = labels[findings.decisions["decision"].reindex(labels.index) == "reviewed"]
+    if (answers := findings.answers) is not None:
+        gold = gold[~gold.index.isin(pd.MultiIndex.from_frame(answers.loc[answers["kind"] != "gold", KEY]))]
+    return (gold, True) if len(gold) >= FEWEST_GOLD else (labels, False)
+
+
+def _line(row: dict) -> dict[str, str]:
+    looped = pd.notna(row["threshold"])
+    return {
+        "": f"threshold {row['threshold']:g}" if looped else f"majority of {row['overlap']:g}",
+        "Votes": f"{row['votes']:.2f}",
+        "Reviews": _percent(row["reviews"]),
+        "Cost": f"{row['cost']:.2f}",
+        "Nights": f"{row['mean_nights']:.1f}",
+        "Wrong": _percent(row["error"]),
+        "Of accepted": _percent(row["accepted_error"]),
+        "Ran out": _percent(row["ran_out"]),
+    }
+
+
+def _percent(share: float) -> str:
+    return "-" if pd.isna(share) else f"{share:.1%}"

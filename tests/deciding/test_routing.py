@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from labeltrust.deciding.lead import measure_lead
+from labeltrust.deciding.routing import USUAL_STRENGTH, plan, vote_strength
+
+
+def planned(first, second, *, room=5, odds=3.0, threshold=0.8, review_cost=5.0):
+    """`odds` is what one vote multiplies its option's odds by."""
+    return plan(np.array([first]), np.array([second]), np.array([room]), np.log(odds), threshold, review_cost)[0]
+
+
+def test_a_question_just_under_the_threshold_gets_one_vote():
+    assert planned(0.75, 0.25) == 1  # 3:1 becomes 9:1
+
+
+def test_an_even_split_gets_the_votes_that_it_needs_in_one_night():
+    assert planned(0.5, 0.5, odds=2.5) == 2  # 2.5:1 is short of 4:1, and 6.25:1 is past it
+
+
+def test_votes_that_cannot_reach_the_threshold_are_not_bought():
+    assert planned(0.5, 0.5, odds=1.5, room=2) == 0  # at best 2.25:1
+
+
+def test_a_dearer_review_makes_weak_votes_worth_buying():
+    assert planned(0.5, 0.5, odds=1.7, review_cost=3) == 0
+    assert planned(0.5, 0.5, odds=1.7, review_cost=30) >= 3
+
+
+def test_doubt_spread_over_many_options_takes_more_votes_than_a_contest_of_two():
+    assert planned(0.1, 0.1, review_cost=50) > planned(0.5, 0.5, review_cost=50)
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    first=st.floats(0.01, 1),
+    share=st.floats(0, 1),
+    room=st.integers(1, 98),
+    odds=st.floats(0.5, 1e6),
+    threshold=st.floats(0.01, 1),
+    cost=st.floats(0.1, 20) | st.just(np.inf),
+)
+def test_the_plan_keeps_to_the_room_and_a_dearer_review_never_buys_fewer(first, share, room, odds, threshold, cost):
+    case = {"first": first, "second": share * min(first, 1 - first), "room": room, "odds": odds, "threshold": threshold}
+    with np.errstate(invalid="raise", divide="raise", over="raise"):
+        assert 0 <= planned(**case, review_cost=cost) <= planned(**case, review_cost=2 * cost) <= room
+        assert planned(**case, review_cost=1) == 0
+
+
+def test_the_lead_compares_the_two_most_confident_options():
+    confidences = np.array([[0.1, 0.7, 0.2], [np.nan] * 3, [0.6, np.nan, 0.4]])
+
+    lead = measure_lead(confidences, row=np.array([0, 0, 0, 0, 0, 2]), label=np.array([1, 1, 1, 2, 0, 2]))
+
+    np.testing.assert_array_equal(lead, [[0.7, 0.2, 2], [np.nan] * 3, [0.6, 0.4, -1]])
+
+
+def test_the_strength_of_a_vote_is_learnt_as_the_project_grows():
+    lead = pd.DataFrame({"first": [0.8] * 5000, "second": 0.2, "margin": 2})  # two votes gave 4:1, so one gives 2:1
+
+    assert vote_strength(lead[:0]) == pytest.approx(USUAL_STRENGTH)
+    assert vote_strength(lead) == pytest.approx(np.log(2), abs=0.01)

@@ -1,0 +1,65 @@
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from labeltrust.errors import LabeltrustError
+from labeltrust.report import explain
+from tests.deciding.projects import OPTIONS, simulated, work_of
+from tests.report.projects import findings_of, live_findings
+
+VOTES = [(1, "opinion", "ana", "spam"), (1, "opinion", "bo", "neutral"), (1, "opinion", "cy", "spam")]
+
+
+def test_each_vote_comes_with_its_annotators_trust_and_each_option_with_its_confidence():
+    findings = findings_of(work_of(VOTES, skips=[(1, "di")]), ignore=("cy",))
+
+    text = explain(findings, "1")
+
+    assert re.search(rf"^ana +spam +{findings.result.annotators.loc['ana', 'trust']:.2f} ", text, re.M)
+    assert re.search(r"^cy +spam +ignored$", text, re.M)
+    assert "Skipped by di." in text
+    assert f"Decision: review. {findings.decisions['reason'].iloc[0]}" in text
+    for option, confidence in findings.result.confidences.iloc[0].items():
+        assert re.search(rf"^{option} +{confidence:.2f}", text, re.M)
+
+
+def test_the_history_lists_each_change_of_decision_and_the_label_before_a_review():
+    findings = live_findings()
+    answer = findings.answers.dropna().iloc[-1]
+    changes = findings.changes[findings.changes["task"] == answer["task"]]
+
+    text = explain(findings, answer["task"])
+
+    assert re.findall(r"^2025-03-\d\d 02:00 +(\w+)", text, re.M) == changes["decision"].tolist()
+    assert f"the label was {answer['label']}, with confidence {answer['confidence']:.2f}" in text
+
+
+def test_a_task_with_no_vote_and_a_blank_question_are_explained():
+    findings = findings_of(work_of(VOTES, tasks=[1, 2], options={"opinion": OPTIONS, "sarcasm": ["yes", "no"]}))
+
+    assert "Left blank" in explain(findings, 1)
+    assert explain(findings, 2).count("Decision: waiting. Has no votes and needs 2.") == 2
+
+
+def test_a_long_list_of_options_is_cut_short():
+    work, _ = simulated(tasks=5, options=[f"breed {number}" for number in range(50)])
+
+    assert "40 others together" in explain(findings_of(work), 1)
+
+
+def test_an_unknown_task_is_refused_with_some_that_exist():
+    with pytest.raises(LabeltrustError, match=r"no task 9 .* begin: 1"):
+        explain(findings_of(work_of(VOTES)), 9)
+
+
+def test_control_characters_in_users_text_never_reach_the_terminal():
+    clear = "\x1b[2J"
+    work = work_of([(1, clear, clear, clear)], options={clear: [clear, "01"]}, skips=[(1, f"{clear}2")])
+    findings = findings_of(replace(work, texts=pd.Series({(1, clear): clear})))
+
+    text = explain(replace(findings, title=clear), 1)
+
+    assert "\x1b" not in text
+    assert re.search(r"^01 ", text, re.M)

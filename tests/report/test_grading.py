@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from labeltrust.report import grading, mistakes
+from labeltrust.report.page import numbered_votes
+from labeltrust.report.scales import scales_of
+from labeltrust.report.summary import summarise
+from labeltrust.work import KEY
+from tests.deciding.projects import OPTIONS, simulated, work_of
+from tests.report.projects import findings_of, live_findings
+
+
+def graded(findings):
+    return grading.grade(findings, numbered_votes(findings))
+
+
+def checks_of(findings):
+    return mistakes.checks(graded(findings), numbered_votes(findings), scales_of(findings.work))
+
+
+def with_gold(*tasks):
+    """Each task is its known answer, then its votes."""
+    votes = [(task, "opinion", seat, label) for task, row in enumerate(tasks) for seat, label in enumerate(row[1:])]
+    return findings_of(
+        work_of(votes, gold={(task, "opinion"): row[0] for task, row in enumerate(tasks)}), scorer="paper"
+    )
+
+
+@pytest.mark.parametrize("budget", [grading.VOTES_TO_RESCORE, 1])
+def test_gold_that_contradicts_the_crowd_shows_as_error_so_the_scorer_never_saw_it(monkeypatch, budget):
+    monkeypatch.setattr(grading, "VOTES_TO_RESCORE", budget)
+    work, truth = simulated(accuracies=[1] * 6)
+    findings = findings_of(replace(work, gold=truth[truth != "spam"].head(10).map(lambda _: "spam")))
+
+    error = summarise(findings, graded(findings)).gold
+
+    assert (error.wrong, error.checked) == (10, 10)
+
+
+@pytest.mark.parametrize(("budget", "rescorings"), [(10**9, 5), (2800, 2), (1, 1)])
+def test_a_larger_project_is_scored_again_fewer_times(monkeypatch, budget, rescorings):
+    work, truth = simulated()  # 1,400 votes
+    findings, given, score_work = findings_of(replace(work, gold=truth)), [], grading.score_work
+    monkeypatch.setattr(grading, "VOTES_TO_RESCORE", budget)
+    monkeypatch.setattr(grading, "score_work", lambda work, *rest: given.append(work.gold) or score_work(work, *rest))
+
+    assert len(graded(findings)) == 200
+    assert [len(gold) for gold in given] == [200 - 200 // rescorings] * rescorings
+
+
+def test_a_reviewers_answer_meets_the_label_as_it_stood_before():
+    findings = with_gold(["spam", "spam", "spam"])
+    answers = pd.DataFrame([(0, "opinion", "audit", "spam", "neutral", 0.9)])
+    findings = replace(findings, answers=answers.set_axis([*KEY, "kind", "answer", "label", "confidence"], axis=1))
+
+    assert graded(findings)[["kind", "label", "confidence"]].values.tolist() == [["audit", "neutral", 0.9]]
+
+
+def test_flagged_reviews_are_shown_apart_and_stay_out_of_the_measured_error():
+    findings = live_findings(tasks=400)
+    answered = findings.answers.dropna(subset="answer")["kind"].value_counts()
+
+    assert [check.kinds for check in checks_of(findings)] == [{kind: answered[kind]} for kind in ("audit", "flagged")]
+    assert summarise(findings, graded(findings)).audit.checked == answered["audit"]
+
+
+def test_precision_and_recall_are_counted_for_each_option():
+    [check] = checks_of(with_gold(["spam"] * 4, ["neutral", "spam", "spam", "neutral"], ["neutral"] * 4))
+
+    assert (check.votes.precision["spam"], check.votes.recall["spam"]) == (3 / 5, 1)
+    assert (check.majority.precision["spam"], check.majority.recall["neutral"]) == (1 / 2, 1 / 2)
+    assert check.votes.wrong[OPTIONS.index("neutral"), OPTIONS.index("spam")] == check.votes.wrong.sum() == 2
+
+
+def test_an_option_that_draws_many_wrong_votes_is_named():
+    [check] = checks_of(with_gold(*[["neutral", "neutral", "neutral", "spam"]] * 12, ["spam"] * 4))
+
+    assert check.magnets == [{"option": "spam", "wrong": 12, "questions": 12, "instead": "neutral", "votes": 15}]
+
+
+def test_no_option_is_named_where_all_are_equally_hard():
+    work, truth = simulated(accuracies=[0.5] * 5)
+
+    assert checks_of(findings_of(replace(work, gold=truth)))[0].magnets == []
+
+
+def test_options_that_share_a_bar_are_still_wrong_for_each_other():
+    work, truth = simulated(options=[f"breed {number}" for number in range(30)])
+    [check] = checks_of(findings_of(replace(work, gold=truth)))
+
+    assert check.pooled
+    assert check.votes.wrong.sum() == (work.votes.join(truth.rename("truth"), on=KEY).eval("label != truth")).sum()

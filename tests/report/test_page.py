@@ -1,0 +1,138 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import html
+
+from labeltrust.report import render
+from labeltrust.scoring import SCORERS
+from tests.deciding.projects import simulated, work_of
+from tests.deciding.test_decisions import PROJECTS, project
+from tests.report.projects import findings_of, live_findings
+
+MARKUP = "\"'><img src=x onerror=alert(1)><script>alert(1)</script></style></title>{{ 7 * 7 }}%s"
+
+
+def words(findings, section):
+    return " ".join(html.fromstring(render(findings)).get_element_by_id(section).text_content().split())
+
+
+@pytest.fixture(scope="module")
+def live():
+    return live_findings(tasks=300)
+
+
+def test_the_report_opens_with_what_is_done_what_waits_and_what_it_cost():
+    votes = [(task, "opinion", name, "spam") for task, names in enumerate(["abcd", "a", "ab"]) for name in names]
+    work = work_of(votes, tasks=range(5), skips=[(4, name) for name in "abcd"], gold={(2, "opinion"): "spam"})
+
+    summary = words(findings_of(work, scorer="paper"), "summary")
+
+    assert "Labels done 2 of 5" in summary
+    assert "On annotators: 2, for 3 annotations On the reviewer: 1" in summary
+    assert "Votes spent 7" in summary
+
+
+def test_the_error_is_marked_as_measured_or_as_an_estimate(live):
+    work, truth = simulated()
+
+    assert "wrong in the audit" in words(live, "summary")
+    assert "on gold hidden from the scorer" in words(findings_of(replace(work, gold=truth)), "summary")
+    assert "% estimate" in words(findings_of(work), "summary")
+    assert "Unknown" in words(findings_of(work, scorer="paper"), "summary")
+
+
+def test_the_random_clicker_heads_the_annotators_with_the_evidence():
+    findings = findings_of(simulated()[0])
+    first = html.fromstring(render(findings)).xpath("//*[@id='annotators']//tbody/tr")[0].text_content()
+
+    assert first.startswith("person6@example.com")
+    assert findings.result.annotators.loc["person6@example.com", "evidence"] in first
+
+
+def test_the_report_says_how_often_each_annotator_kept_a_prelabel():
+    work, _ = simulated(tasks=8, accuracies=[1, 1])
+    work = replace(work, votes=work.votes.assign(kept_prelabel=[1.0, 1.0, 1.0, 0.0, *[None] * 12]))
+    rows = html.fromstring(render(findings_of(work))).xpath("//*[@id='annotators']//tbody/tr")
+
+    assert {row[0].text: row[5].text for row in rows} == {"person0@example.com": "75%", "person1@example.com": "\u2013"}
+
+
+def test_two_annotators_agree_on_the_share_of_their_common_questions():
+    votes = [(task, "opinion", "ana", "spam") for task in range(12)]
+    votes += [(task, "opinion", "bo", "spam" if task < 6 else "neutral") for task in range(8)]
+    cells = html.fromstring(render(findings_of(work_of(votes)))).xpath("//td[@title='ana and bo: 8 in common']")
+
+    assert [cell.text for cell in cells] == ["75"]
+
+
+def test_doubtful_tasks_come_least_confident_first_and_link_to_label_studio(live):
+    links = html.fromstring(render(live)).xpath("//*[@id='doubts']//a/@href")
+    tasks = [int(link.removeprefix("http://127.0.0.1:8080/projects/1/data?task=")) for link in links]
+
+    assert len(tasks) == 50
+    assert live.decisions.loc[tasks, "confidence"].is_monotonic_increasing
+
+
+def test_the_size_of_the_page_does_not_grow_with_the_tasks():
+    small, large = (len(render(findings_of(simulated(tasks=tasks)[0]))) for tasks in (200, 10_000))
+
+    assert large < 1.2 * small
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(PROJECTS, st.sampled_from(list(SCORERS)), st.sampled_from([None, {(0, "opinion"): "spam"}]))
+def test_any_small_project_renders_with_no_missing_value_showing(tasks, scorer, gold):
+    work = replace(project(tasks), gold=gold and pd.Series(gold))
+    page = html.fromstring(render(findings_of(work, scorer=scorer)))
+
+    assert not {"nan", "nan%", "None", "inf", "<NA>"} & set(page.body.text_content().split())
+    assert not any("nan" in style or "inf" in style for style in page.xpath("//@style"))
+
+
+def test_a_project_with_no_tasks_renders():
+    assert "No votes yet" in render(findings_of(work_of([])))
+
+
+def test_importing_findings_loads_neither_templates_nor_pandas():
+    code = "import sys; from labeltrust.report import Findings; sys.exit(bool({'jinja2', 'pandas'} & set(sys.modules)))"
+
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def opened(browser, tmp_path, findings):
+    (tmp_path / "report.html").write_text(render(findings), encoding="utf-8")
+    page, requests = browser.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    return page, requests
+
+
+def test_every_section_shows_in_a_browser_from_the_one_file(browser, tmp_path, live):
+    page, requests = opened(browser, tmp_path, live)
+
+    assert len(requests) == 1
+    assert page.locator("nav a").count() == 6
+    for link in page.locator("nav a").all():
+        assert page.locator(link.get_attribute("href")).is_visible()
+    assert page.evaluate("[...document.querySelectorAll('html, section')].every(e => e.scrollWidth <= e.clientWidth)")
+
+
+def test_markup_in_anything_that_users_wrote_stays_text(browser, tmp_path):
+    work, truth = simulated(tasks=40, options=[f"{number}{MARKUP}" for number in range(3)])
+    marked = work.votes.assign(question=MARKUP, annotator=work.votes["annotator"] + MARKUP)
+    marked["task"] = marked["task"].astype(str) + MARKUP
+    gold = {(f"{task}{MARKUP}", MARKUP): answer for (task, _), answer in truth.head(20).items()}
+    work = work_of(marked, options={MARKUP: work.options["opinion"]}, gold=gold)
+    findings = findings_of(replace(work, data=work.data.assign(tweet=MARKUP)), ignore=(MARKUP,))
+
+    page, requests = opened(browser, tmp_path, replace(findings, title=MARKUP, task_url="http://127.0.0.1/{task}"))
+
+    assert len(requests) == 1
+    assert page.locator("img, script, [onerror]").count() == 0
+    assert page.locator("h1").inner_text() == MARKUP
+    assert f"tweet: {MARKUP}" in page.locator("#doubts").inner_text()
