@@ -1,52 +1,45 @@
-"""Each annotator's record: trust with its interval, flags, and confusion."""
+"""The tables about annotators, joined over the polls of a project."""
 
 import numpy as np
 import pandas as pd
 
+from labeltrust.scoring.flags import flags
 from labeltrust.scoring.inputs import Coded, Part
-from labeltrust.scoring.poll import Scores
+from labeltrust.scoring.poll import Scores, shares
+
+TRUST = ("trust", "trust_low", "trust_high")
+FAINT = 0.01  # of the likeliest option's belief; counting fainter ones would fill every cell of a large matrix
 
 
 def annotator_table(coded: Coded, scored: list[tuple[Part, Scores]]) -> pd.DataFrame:
-    """Return `Result.annotators`."""
-    size = len(coded.annotators)
-    votes = np.bincount(coded.annotator, minlength=size)
-    trust, right, luck, top = np.zeros((4, size))
+    """Return `Result.annotators`. Trust on several sets of options is their mean, weighted by votes."""
+    votes = np.bincount(coded.annotator, minlength=len(coded.annotators))
+    trust = np.zeros((len(votes), len(TRUST)))
     for part, scores in scored:
-        poll = part.poll
-        trust[part.annotators] += scores.trust * poll.workload
-        belief = scores.confidences / scores.confidences.sum(axis=1, keepdims=True)
-        right[part.annotators] += np.bincount(poll.annotator, belief[poll.question, poll.label])
-        luck[part.annotators] += poll.workload / poll.options
-        top[part.annotators] += pd.crosstab(poll.annotator, poll.label).max(axis=1).to_numpy()
-    trust /= votes
-    half = 1 / np.sqrt(votes + 4)
-    chance = (votes >= 20) & (right < luck + 0.1 * votes)
-    return pd.DataFrame(
-        {
-            "trust": trust,
-            "trust_low": np.maximum(trust - half, 0),
-            "trust_high": np.minimum(trust + half, np.maximum(trust, 1)),
-            "votes": votes,
-            "chance": chance,
-            "same_option": chance & (top == votes),
-            "too_fast": False,
-            "evidence": np.where(chance, "Agrees with the others no more than chance would.", ""),
-        },
-        index=coded.annotators,
-    )
+        weights = part.poll.workload / votes[part.annotators]
+        trust[part.annotators] += np.column_stack([getattr(scores, name) * weights for name in TRUST])
+    table = pd.DataFrame(trust, coded.annotators, TRUST).assign(votes=votes)
+    return pd.concat([table, flags(coded, [part for part, _ in scored])], axis=1)
 
 
-def confusion_table(coded: Coded, confidences: np.ndarray) -> pd.DataFrame:
+def confusion_table(coded: Coded, scored: list[tuple[Part, Scores]]) -> pd.DataFrame:
     """Return `Result.confusion`."""
-    belief = np.nan_to_num(confidences) / np.nansum(confidences, axis=1, keepdims=True)
-    sums = pd.DataFrame(belief[coded.row]).groupby([coded.annotator, coded.label]).sum()
-    pair, truth = np.nonzero(sums.to_numpy())
+    none = pd.DataFrame(0, range(0), ["annotator", "truth", "label", "votes"]).astype({"votes": float})
+    cells = pd.concat([none, *(_confusion(part, scores) for part, scores in scored)])
+    cells = cells.groupby(["annotator", "truth", "label"], as_index=False).sum()
+    names = {"annotator": coded.annotators, "truth": coded.options, "label": coded.options}
+    return cells.assign(**{column: values.take(cells[column]) for column, values in names.items()})
+
+
+def _confusion(part: Part, scores: Scores) -> pd.DataFrame:
+    cells, beliefs = part.poll.cells, scores.beliefs[:, : len(part.options)]
+    votes = cells.matrix.T @ shares(beliefs * (beliefs >= FAINT * beliefs.max(axis=1, keepdims=True)))
+    cell, truth = np.nonzero(votes)
     return pd.DataFrame(
         {
-            "annotator": coded.annotators[sums.index.get_level_values(0)[pair]],
-            "truth": coded.options[truth],
-            "label": coded.options[sums.index.get_level_values(1)[pair]],
-            "votes": sums.to_numpy()[pair, truth],
+            "annotator": part.annotators[cells.annotator[cell]],
+            "truth": part.options[truth],
+            "label": part.options[cells.label[cell]],
+            "votes": votes[cell, truth],
         }
     )

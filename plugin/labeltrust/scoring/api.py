@@ -8,16 +8,15 @@ import pandas as pd
 from labeltrust.errors import LabeltrustError
 from labeltrust.scoring.annotators import annotator_table, confusion_table
 from labeltrust.scoring.calibrated import calibrated
-from labeltrust.scoring.inputs import Coded, Options, Part, encode
+from labeltrust.scoring.inputs import Coded, Part, encode
+from labeltrust.scoring.options import Options
 from labeltrust.scoring.paper import paper
-from labeltrust.scoring.poll import NO_GOLD, Scores
+from labeltrust.scoring.poll import NO_GOLD, TIE, Scores
 from labeltrust.scoring.result import Result
 from labeltrust.settings import Settings
 from labeltrust.work import Work
 
 SCORERS: dict[str, Callable[..., Scores]] = {"calibrated": calibrated, "paper": paper}
-
-TIE = 1e-6  # confidences closer than this differ by rounding alone
 
 
 def score(
@@ -51,7 +50,7 @@ def score(
         tasks=_task_table(coded, confidences, threshold),
         confidences=pd.DataFrame(confidences, index=coded.index, columns=coded.options, copy=False),
         annotators=annotator_table(coded, scored),
-        confusion=confusion_table(coded, confidences),
+        confusion=confusion_table(coded, scored),
         scorer=scorer,
         threshold=threshold,
     )
@@ -67,7 +66,7 @@ def _confidences(coded: Coded, scored: list[tuple[Part, Scores]]) -> np.ndarray:
     """Join the polls' confidences into shape (rows, options), NaN where a question lacks the option."""
     confidences = np.full((len(coded.index), len(coded.options)), np.nan, order="F")
     for part, scores in scored:
-        confidences[np.ix_(part.rows, part.options)] = part.poll.with_gold(scores.confidences)[:, : len(part.options)]
+        confidences[np.ix_(part.rows, part.options)] = scores.confidences[:, : len(part.options)]
     return confidences
 
 

@@ -1,6 +1,6 @@
 """Check the caller's tables and turn their ids into positions."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from labeltrust.errors import LabeltrustError
+from labeltrust.scoring.options import NO_QUESTION, Options, Seen, listed, resolve
 from labeltrust.scoring.poll import NO_GOLD, Poll
 from labeltrust.work import KEY
 
-MAX_OPTIONS = 1000
-
-Options = Sequence[Any] | Mapping[Any, Sequence[Any]] | None
+MAX_SIZE = 100_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,17 +81,18 @@ def encode(votes: pd.DataFrame, *, gold: pd.Series | None, texts: pd.Series | No
     label, labels = _positions(votes["label"])
     order = _order(row * len(annotators) + annotator, votes)
     gold_rows, gold_labels = _aligned(gold, index, "gold")
-    seen = _seen(menu[row], label, labels, len(questions))
-    for position, answer in set(zip(menu[gold_rows].tolist(), gold_labels, strict=True)):
-        seen[position].setdefault(answer, "gold")
-    all_options, menus = _menus(options, questions, seen)
+    seen = _seen(questions, menu[row], label, labels.tolist())
+    for position, answer in zip(menu[gold_rows].tolist(), gold_labels, strict=True):
+        seen[questions[position]].setdefault(answer, "gold")
+    all_options, menus = resolve(options, seen)
+    _check_size(len(index), len(annotators), len(votes), len(all_options))
     known = np.full(len(index), NO_GOLD)
     known[gold_rows] = all_options.get_indexer(gold_labels)
     return Coded(
         index=index,
         annotators=annotators,
         options=all_options,
-        menus=menus,
+        menus=[all_options.get_indexer(labels) for labels in menus],
         row=row[order],
         annotator=annotator[order],
         label=all_options.get_indexer(labels)[label[order]],
@@ -113,7 +113,7 @@ def _with_columns(votes: pd.DataFrame) -> pd.DataFrame:
     for name in ("task", "annotator", "label"):
         if list(votes.columns).count(name) != 1:
             raise LabeltrustError(
-                f"votes needs one column named {name}. Its columns are: {_listed(votes.columns)}. "
+                f"votes needs one column named {name}. Its columns are: {listed(votes.columns)}. "
                 "Rename them to task, annotator and label."
             )
     return votes
@@ -133,11 +133,11 @@ def _positions(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return codes, values.rename(column.name)
 
 
-def _rows(votes: pd.DataFrame) -> tuple[np.ndarray, pd.Index, np.ndarray, list[Hashable]]:
+def _rows(votes: pd.DataFrame) -> tuple[np.ndarray, pd.Index, np.ndarray, list[Any]]:
     """Return each vote's row, the rows' index, each row's position among the question names, and those names."""
     task, tasks = _positions(votes["task"])
     if "question" not in votes:
-        return task, tasks, np.zeros(len(tasks), int), [None]
+        return task, tasks, np.zeros(len(tasks), int), [NO_QUESTION]
     question, questions = _positions(votes["question"])
     row, pairs = pd.factorize(task * len(questions) + question, sort=True)
     codes = np.divmod(pairs, max(len(questions), 1))
@@ -176,7 +176,7 @@ def _texts(texts: pd.Series | None, index: pd.Index) -> np.ndarray | None:
     if not values:
         return None
     aligned = np.full(len(index), "", object)
-    aligned[rows] = [str(value) for value in values]
+    aligned[rows] = [str(value).strip() for value in values]
     return aligned
 
 
@@ -184,30 +184,18 @@ def _seconds(column: pd.Series) -> np.ndarray:
     return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
-def _seen(menu: np.ndarray, label: np.ndarray, labels: pd.Index, questions: int) -> list[dict[Any, str]]:
-    seen: list[dict[Any, str]] = [{} for _ in range(questions)]
-    names = labels.tolist()
-    for pair in np.sort(pd.unique(menu * len(names) + label)).tolist():
-        seen[pair // len(names)][names[pair % len(names)]] = "label"
+def _seen(questions: list[Any], menu: np.ndarray, label: np.ndarray, labels: list[Any]) -> Seen:
+    """The labels that each question has drawn. `menu` and `label` have one position for each vote."""
+    seen: Seen = {question: {} for question in questions}
+    for pair in np.sort(pd.unique(menu * len(labels) + label)).tolist():
+        seen[questions[pair // len(labels)]][labels[pair % len(labels)]] = "label"
     return seen
 
 
-def _menus(options: Options, questions: list[Any], seen: list[dict[Any, str]]) -> tuple[pd.Index, list[np.ndarray]]:
-    if options is None:
-        lists = [pd.factorize(pd.Series(list(labels)), sort=True)[1].tolist() for labels in seen]
-        given = lists
-    elif isinstance(options, Mapping):
-        given = [list(labels) for labels in options.values()]
-        lists = given[:1] if questions == [None] else [list(options[question]) for question in questions]
-    else:
-        given = [list(options)]
-        lists = given * len(questions)
-    for labels, found in zip(lists, seen, strict=True):
-        if unknown := [label for label in found if label not in labels]:
-            raise LabeltrustError(f"The label {unknown[0]!r} is not among the options: {_listed(labels)}.")
-    everything = pd.Index(list(dict.fromkeys(label for labels in given for label in labels)))
-    return everything, [everything.get_indexer(labels) for labels in lists]
-
-
-def _listed(values: Any) -> str:
-    return ", ".join(map(str, values))
+def _check_size(questions: int, annotators: int, votes: int, options: int) -> None:
+    """The largest tables have a row for each question, or for each label that each annotator uses."""
+    if (size := max(questions, min(votes, annotators * options)) * options) > MAX_SIZE:
+        raise LabeltrustError(
+            f"{votes:,} votes on {questions:,} questions with {options:,} options need a table of {size:,} numbers, "
+            f"and the limit is {MAX_SIZE:,}. Score the tasks in batches."
+        )

@@ -6,10 +6,10 @@ Source: Peter Organisciak, "An Iterative Reliability Measure for Semi-Anonymous 
 import numpy as np
 
 from labeltrust.errors import LabeltrustError
-from labeltrust.scoring.poll import Poll, Scores
+from labeltrust.scoring.poll import TIE, Poll, Scores, shares
 
 MAX_ROUNDS = 200
-SETTLED = 1e-9
+SETTLED = 1e-7
 
 
 def paper(poll: Poll, *, kappa: float = 0.35) -> Scores:
@@ -18,13 +18,24 @@ def paper(poll: Poll, *, kappa: float = 0.35) -> Scores:
         raise LabeltrustError(f"kappa must be a number above 0, such as 0.35. It is {kappa}.")
     trust = np.ones(len(poll.workload))
     for _ in range(MAX_ROUNDS):
-        mean_trust = poll.tally(trust[poll.annotator]) / np.maximum(poll.counts, 1)
-        confidences = poll.with_gold(label_confidence(poll.counts, mean_trust))
-        earned = np.bincount(poll.annotator, confidences[poll.question, poll.label]) / poll.workload
-        before, trust = trust, earned + kappa
+        confidences = poll.with_gold(label_confidence(poll.counts, poll.tally(trust) / np.maximum(poll.counts, 1)))
+        earned = poll.of_votes(confidences)
+        before, trust = trust, np.bincount(poll.annotator, earned) / poll.workload + kappa
         if np.abs(trust - before).max() < SETTLED:
             break
-    return Scores(confidences, trust)
+    margin = _margin(poll, earned + kappa - trust[poll.annotator])
+    return Scores(
+        confidences=confidences,
+        beliefs=shares(confidences >= confidences.max(axis=1, keepdims=True) - TIE),
+        trust=trust,
+        trust_low=np.maximum(trust - margin, kappa),
+        trust_high=trust + margin,
+    )
+
+
+def _margin(poll: Poll, deviations: np.ndarray) -> np.ndarray:
+    """Half the 95% interval of each annotator's mean. One added deviation of 0.5 keeps it wide on few votes."""
+    return 1.96 * np.sqrt(np.bincount(poll.annotator, deviations**2) + 0.5**2) / poll.workload
 
 
 def label_confidence(counts: np.ndarray, mean_trust: np.ndarray) -> np.ndarray:
@@ -36,12 +47,9 @@ def label_confidence(counts: np.ndarray, mean_trust: np.ndarray) -> np.ndarray:
     mean trust of the annotators who chose each option. All have shape (questions, options). C >= 0 can exceed 1: it
     is not a probability.
     """
-    question, option = np.nonzero(counts)
-    weight = counts.sum(axis=1)[question] * mean_trust[question, option]
-    product = counts[question, option].astype(float)
-    # An option with no vote gives the factor 1, so only as many options count as one question has drawn votes for.
-    for rival in np.sort(counts, axis=1).T[-np.bincount(question).max() :]:
-        product *= weight / (weight + rival[question])
-    confidences = np.zeros(counts.shape)
-    confidences[question, option] = np.log1p(product)
-    return confidences
+    weight = counts.sum(axis=1, keepdims=True) * mean_trust
+    product = counts.astype(float)
+    # An option with no vote gives the factor 1, so the product need only run over each question's largest counts.
+    for rival in np.sort(counts, axis=1).T[-np.count_nonzero(counts, axis=1).max() :]:
+        product *= weight / np.maximum(weight + rival[:, None], np.finfo(float).tiny)
+    return np.log1p(product)

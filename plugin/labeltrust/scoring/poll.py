@@ -2,10 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
 
 NO_GOLD = -1
+TIE = 1e-6  # confidences closer than this differ by rounding alone
+
+
+class Cells(NamedTuple):
+    """The pairs of annotator and label that occur, sorted. All votes in a cell say the same about the truth.
+
+    annotator, label, size: shape (cells,). of_vote: shape (votes,). matrix: (questions, cells), 1 for each vote.
+    """
+
+    annotator: np.ndarray
+    label: np.ndarray
+    size: np.ndarray
+    of_vote: np.ndarray
+    matrix: csr_array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,10 +43,6 @@ class Poll:
     gold: np.ndarray
     texts: np.ndarray | None = None
 
-    @property
-    def questions(self) -> int:
-        return len(self.gold)
-
     @cached_property
     def workload(self) -> np.ndarray:
         """Each annotator's number of votes, shape (annotators,)."""
@@ -41,26 +54,75 @@ class Poll:
         return np.bincount(self.question)
 
     @cached_property
+    def known(self) -> np.ndarray:
+        """The positions of the gold questions."""
+        return np.flatnonzero(self.gold != NO_GOLD)
+
+    @cached_property
+    def checked(self) -> np.ndarray:
+        """Whether a question has gold or a second vote, without which it says nothing about its annotator."""
+        return (self.turnout > 1) | (self.gold != NO_GOLD)
+
+    @cached_property
     def counts(self) -> np.ndarray:
         """The votes for each option, shape (questions, options)."""
-        return self.tally()
+        return self.tally(np.ones(len(self.workload)))
 
-    def tally(self, weights: np.ndarray | None = None) -> np.ndarray:
-        """Sum one weight for each vote into shape (questions, options)."""
-        cells = np.bincount(self.question * self.options + self.label, weights, self.questions * self.options)
-        return cells.reshape(self.questions, self.options)
+    @cached_property
+    def cells(self) -> Cells:
+        of_vote, pairs = pd.factorize(self.annotator * self.options + self.label, sort=True)
+        matrix = csr_array((np.ones(len(of_vote)), of_vote, np.append(0, self.turnout.cumsum())))
+        annotator, label = np.divmod(pairs, self.options)
+        return Cells(annotator, label, np.bincount(of_vote), of_vote, matrix)
+
+    @cached_property
+    def first_weights(self) -> np.ndarray:
+        """What each annotator's vote weighs before any agreement is known: equal, but for their record on gold.
+
+        Starting here lets a few known answers turn a recursion away from a majority that is wrong together.
+        """
+        votes = np.flatnonzero((self.gold != NO_GOLD)[self.question])
+        right = self.label[votes] == self.gold[self.question[votes]]
+        hits, tries = (np.bincount(self.annotator[votes], each, len(self.workload)) for each in (right, None))
+        return ((hits + 1) / (tries + 2)) ** 3
+
+    @cached_property
+    def _slot(self) -> np.ndarray:
+        # Arrays of shape (questions, options) are kept column by column: NumPy is slow to reduce short rows.
+        return self.label * len(self.gold) + self.question
+
+    def tally(self, weights: np.ndarray) -> np.ndarray:
+        """Sum the votes into shape (questions, options), each weighing its annotator's entry in `weights`."""
+        sums = np.bincount(self._slot, weights[self.annotator], len(self.gold) * self.options)
+        return sums.reshape(self.options, -1).T
+
+    def of_votes(self, values: np.ndarray) -> np.ndarray:
+        """Pick each vote's entry from an array of shape (questions, options)."""
+        return values.ravel("F")[self._slot]
 
     def with_gold(self, confidences: np.ndarray) -> np.ndarray:
         """Make gold certain, in place, in an array of shape (questions, options)."""
-        known = np.flatnonzero(self.gold != NO_GOLD)
-        confidences[known] = 0
-        confidences[known, self.gold[known]] = 1
+        confidences[self.known] = 0
+        confidences[self.known, self.gold[self.known]] = 1
         return confidences
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scores:
-    """confidences: shape (questions, options), at least 0. trust: shape (annotators,)."""
+    """A scorer's answer to a poll.
+
+    confidences: shape (questions, options), at least 0, with gold at 1.
+    beliefs: the same shape, rows summing to 1: the truth that annotators' confusion is counted against.
+    trust, trust_low, trust_high: shape (annotators,), with a 95% interval.
+    """
 
     confidences: np.ndarray
+    beliefs: np.ndarray
     trust: np.ndarray
+    trust_low: np.ndarray
+    trust_high: np.ndarray
+
+
+def shares(values: np.ndarray) -> np.ndarray:
+    """Scale each row to sum to 1."""
+    return values / values.sum(axis=1, keepdims=True)

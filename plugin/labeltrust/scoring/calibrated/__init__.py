@@ -1,0 +1,45 @@
+"""The `calibrated` scorer: a confidence is the chance that the label is right, trust the chance that a vote is."""
+
+import numpy as np
+from scipy.special import betaincinv, softmax
+
+from labeltrust.scoring.calibrated.calibration import fit_to_gold, hold_back, temper
+from labeltrust.scoring.calibrated.recursion import settle
+from labeltrust.scoring.calibrated.text import text_logits
+from labeltrust.scoring.poll import Poll, Scores
+
+TEXT_SHARE = 0.8  # the text is taught by the crowd and repeats some of its mistakes, so it is tempered too
+TRUST_PRIOR = 2  # votes' worth of the crowd's mean that each trust starts with
+FIRST_TRUST = 0.75  # the crowd's mean, before any vote is checked
+
+
+def calibrated(poll: Poll) -> Scores:
+    """Settle annotators' profiles and the beliefs, let the text vote, then turn the evidence into honest chances."""
+    fit = settle(poll)
+    logits = temper(poll, fit)
+    if (text := text_logits(poll, fit)) is not None:
+        fit = settle(poll, text)
+        logits = temper(poll, fit) + TEXT_SHARE * text
+    chances = poll.with_gold(softmax(fit_to_gold(poll, logits), axis=1))
+    return _with_trust(poll, hold_back(poll, chances, fit.anchor), fit.beliefs)
+
+
+def _with_trust(poll: Poll, confidences: np.ndarray, untempered: np.ndarray) -> Scores:
+    """Count each annotator's right votes twice: as if people erred together, and as if they erred apart.
+
+    The votes cannot tell which holds. Trust lies halfway, and its interval covers the Beta intervals of both.
+    """
+    counted = poll.checked[poll.question]
+    votes = np.bincount(poll.annotator, counted)
+    both = [np.bincount(poll.annotator, poll.of_votes(beliefs) * counted) for beliefs in (confidences, untempered)]
+    fewest, most = np.sort(both, axis=0)
+    right = (fewest + most) / 2
+    crowd = (right.sum() + TRUST_PRIOR * FIRST_TRUST) / (votes.sum() + TRUST_PRIOR)
+    trust = (right + TRUST_PRIOR * crowd) / (votes + TRUST_PRIOR)
+    return Scores(
+        confidences=confidences,
+        beliefs=(confidences + untempered) / 2,
+        trust=trust,
+        trust_low=np.minimum(trust, betaincinv(fewest + 1, votes - fewest + 1, 0.025)),
+        trust_high=np.maximum(trust, betaincinv(most + 1, votes - most + 1, 0.975)),
+    )

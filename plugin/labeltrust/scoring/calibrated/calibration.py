@@ -1,0 +1,68 @@
+"""From evidence that takes votes as independent to chances that hold for real people, who err together."""
+
+import numpy as np
+from scipy.special import log_softmax
+
+from labeltrust.scoring.calibrated.recursion import Fit
+from labeltrust.scoring.poll import Poll
+
+FIRST_VOTE = 0.7  # what is believed of one vote's evidence
+CORRELATION = 0.25  # how much of each further vote repeats the others
+PRIOR_SHARE = 0.8  # the options' shares are learnt from the same votes, so they count for less again
+TEMPERATURE_SPREAD = 0.3  # standard deviations of the normal priors on the log temperature and on each option's bias
+BIAS_SPREAD = 0.3
+CLEAR_WEIGHT = 0.8  # the share of the anchor with which a label may win without having the most votes
+LONE = (0.7, 0.79)  # a confidence above the first figure is squeezed in below the second
+SPLIT = (0.5, 0.6)
+
+
+def temper(poll: Poll, fit: Fit) -> np.ndarray:
+    """Return the logits, shape (questions, options), times FIRST_VOTE / (1 + CORRELATION * (n - 1)).
+
+    n = (sum w)^2 / sum w^2 counts only the telling votes, w being the square of each annotator's evidence.
+    """
+    weights = (fit.evidence**2)[poll.annotator]
+    telling = np.bincount(poll.question, weights) ** 2 / np.bincount(poll.question, weights**2)
+    return (fit.likelihood + PRIOR_SHARE * fit.prior) * (FIRST_VOTE / (1 + CORRELATION * (telling - 1)))[:, None]
+
+
+def fit_to_gold(poll: Poll, logits: np.ndarray) -> np.ndarray:
+    """Return t * logits + b, with the temperature t and the bias b of each option that best predict the gold."""
+    if not len(poll.known):
+        return logits
+    from scipy.optimize import minimize  # slow to import, and most calls have no gold
+
+    seen, gold = logits[poll.known], np.eye(poll.options)[poll.gold[poll.known]]
+
+    def adjusted(x: np.ndarray, logits: np.ndarray) -> np.ndarray:
+        return np.exp(TEMPERATURE_SPREAD * x[0]) * logits + BIAS_SPREAD * x[1:]
+
+    def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
+        stated = log_softmax(adjusted(x, seen), axis=1)
+        excess = np.exp(stated) - gold
+        by_temperature = TEMPERATURE_SPREAD * np.exp(TEMPERATURE_SPREAD * x[0]) * (excess * seen).sum()
+        return x @ x / 2 - (stated * gold).sum(), x + np.append(by_temperature, BIAS_SPREAD * excess.sum(axis=0))
+
+    return adjusted(minimize(loss, np.zeros(1 + poll.options), jac=True, method="L-BFGS-B").x, logits)
+
+
+def hold_back(poll: Poll, chances: np.ndarray, anchor: np.ndarray) -> np.ndarray:
+    """Keep a lone vote, and an even split among equals, short of acceptance. Works in place.
+
+    There the confidence rests on how common the option is, or on the text, and not on people who checked each other.
+    """
+    top = (np.arange(len(chances)), chances.argmax(axis=1))
+    matched = (poll.counts >= poll.counts[top][:, None]).sum(axis=1) > 1
+    split = matched & (anchor[top] < CLEAR_WEIGHT)
+    for held, (knee, ceiling) in ((poll.turnout == 1, LONE), (split, SPLIT)):
+        rows = np.flatnonzero(held & (chances[top] > knee))
+        chances[rows] = _squeezed(chances[rows], top[1][rows], knee, ceiling)
+    return poll.with_gold(chances)
+
+
+def _squeezed(chances: np.ndarray, label: np.ndarray, knee: float, ceiling: float) -> np.ndarray:
+    """Map each label's chance from knee..1 to knee..ceiling, and share the rest as the other options stood."""
+    is_label = np.arange(chances.shape[1]) == label[:, None]
+    kept = knee + (chances[is_label][:, None] - knee) * (ceiling - knee) / (1 - knee)
+    others = np.where(is_label, 0, chances + np.finfo(float).tiny)
+    return np.where(is_label, kept, (1 - kept) * others / others.sum(axis=1, keepdims=True))

@@ -1,0 +1,95 @@
+"""The text as one more voter: a ridge regression on character n-grams, taught by the votes on other texts."""
+
+import zlib
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import softmax
+
+from labeltrust.scoring.calibrated.ngrams import Ngrams, clipped
+from labeltrust.scoring.calibrated.recursion import Fit
+from labeltrust.scoring.poll import Poll, shares
+
+MIN_TEXTS = 50
+FOLDS = 10
+RIDGE = 1.0
+STEPS = 6  # of conjugate gradients; further ones fit only noise
+LESSON_BYTES = 1_500_000  # the most text that is learnt from; the rest is only judged
+LESSON_OPTIONS = 20  # with more options than this, proportionally less text is learnt from
+COLUMNS = 64  # folds are solved side by side up to this many columns
+BATCH = 2000  # texts judged at a time
+MAX_WEIGHT = 10.0
+
+
+def text_logits(poll: Poll, fit: Fit) -> np.ndarray | None:
+    """Return what the text adds to each question's logits, shape (questions, options), or None if it has no say."""
+    if poll.texts is None:
+        return None
+    rows = np.flatnonzero(poll.texts != "")
+    which, texts = pd.factorize(np.array([clipped(text) for text in poll.texts[rows]], object), sort=True)
+    if len(texts) < MIN_TEXTS:
+        return None
+    targets = shares(csr_array((np.ones(len(rows)), (which, rows)), (len(texts), len(poll.gold))) @ fit.truths)
+    guesses = np.zeros_like(fit.truths)
+    guesses[rows] = _guess(texts, targets)[which]
+    if (spread := guesses[rows].std()) < 1e-4:
+        return None
+    return _weighted(poll, fit, guesses / spread)
+
+
+def _guess(texts: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Predict each distinct text's row of `targets`, less their mean, by a model that was not taught that text.
+
+    A text's own hash picks its fold and its place in the queue for the lesson, so ids and order play no part.
+    """
+    hashes = np.array([zlib.crc32(text) for text in texts])
+    queue, fold = np.argsort(hashes, kind="stable"), hashes // 256 % FOLDS
+    room = LESSON_BYTES * min(1, LESSON_OPTIONS / targets.shape[1])
+    lesson = queue[np.cumsum([len(text) for text in texts[queue]]) <= room]
+    ngrams = Ngrams(texts[lesson])
+    guesses = np.zeros(targets.shape)
+    for folds in np.array_split(np.arange(FOLDS), min(FOLDS, 1 + FOLDS * targets.shape[1] // COLUMNS)):
+        slopes = _ridge(ngrams.lesson, ngrams.mean, targets[lesson], fold[lesson, None] != folds)
+        for held_out, slope in zip(folds, np.hsplit(slopes, len(folds)), strict=True):
+            rows = np.flatnonzero(fold == held_out)
+            for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
+                guesses[batch] = ngrams.of(texts[batch]) @ slope - ngrams.mean @ slope
+    return guesses
+
+
+def _ridge(features: csr_array, mean: np.ndarray, targets: np.ndarray, taught: np.ndarray) -> np.ndarray:
+    """Fit one ridge regression for each column of `taught`, a mask of shape (texts, folds).
+
+    Returns the slopes, shape (features, folds * options). Conjugate gradients solve (X X' + RIDGE) a = y for all
+    columns at once, X being the features less their `mean`: SciPy's solvers take one column, and would reread X for each.
+    """
+
+    def slopes(duals: np.ndarray) -> np.ndarray:
+        return features.T @ duals - np.outer(mean, duals.sum(axis=0))
+
+    mask = taught.repeat(targets.shape[1], axis=1).astype(np.float32)
+    wanted = mask * np.tile(targets, taught.shape[1]).astype(np.float32)
+    direction = residual = wanted - mask * wanted.sum(axis=0) / np.maximum(mask.sum(axis=0), 1)
+    duals, size = np.zeros_like(residual), (residual**2).sum(axis=0) + 1e-12
+    for _ in range(STEPS):
+        moved = slopes(direction)
+        image = mask * (features @ moved - mean @ moved) + RIDGE * direction
+        step = size / ((direction * image).sum(axis=0) + 1e-12)
+        duals, residual = duals + step * direction, residual - step * image
+        before, size = size, (residual**2).sum(axis=0) + 1e-12
+        direction = residual + size / before * direction
+    return slopes(duals)
+
+
+def _weighted(poll: Poll, fit: Fit, guesses: np.ndarray) -> np.ndarray:
+    """Scale the guesses by the weight under which the votes are likeliest, with a standard normal prior on it."""
+    from scipy.optimize import minimize_scalar  # slow to import, and most calls have no text
+
+    likelihood = poll.with_gold(softmax(fit.likelihood, axis=1))
+
+    def loss(weight: float) -> float:
+        chance = (likelihood * softmax(weight * guesses + fit.prior, axis=1)).sum(axis=1)
+        return weight**2 / 2 - np.log(chance + np.finfo(float).tiny).sum()
+
+    return minimize_scalar(loss, bounds=(0, MAX_WEIGHT), options={"xatol": 1e-3}).x * guesses
