@@ -62,11 +62,12 @@ def test_fixed_overlap_takes_the_majority_of_the_first_votes():
     assert (five.votes, five.error, five.ran_out) == (4, 0, 0.5)
 
 
-def test_a_tie_in_majority_vote_goes_to_the_first_option():
-    votes = in_order("xy").votes
+def test_ties_in_majority_vote_fall_evenly_whatever_the_order_of_the_votes():
+    votes = in_order(*["xy"] * 400).votes
+    labels = majority_vote(votes).sort_index()
 
-    assert majority_vote(votes, {"q": ["y", "x"]}).tolist() == ["y"]
-    assert majority_vote(votes, {"q": ["x", "y"]}).tolist() == ["x"]
+    assert (labels == "x").mean() == pytest.approx(0.5, abs=0.1)
+    assert labels.equals(majority_vote(votes[::-1]).sort_index())
 
 
 def test_tasks_short_of_min_votes_are_left_out():

@@ -92,7 +92,7 @@ def replay(recorded: Work, truth: pd.Series, settings: Settings, *, reviewer: bo
 def fixed_overlap(recorded: Work, truth: pd.Series, overlap: int) -> Outcome:
     """Give every task its first `overlap` recorded votes, and take the majority."""
     votes = recorded.votes[recorded.votes["turn"] < overlap]
-    error = _wrong(majority_vote(votes, recorded.options), truth).mean()
+    error = _wrong(majority_vote(votes), truth).mean()
     return Outcome(
         votes=len(votes) / _questions(recorded),
         reviews=0,

@@ -34,7 +34,7 @@ def grade(findings: Findings, votes: pd.DataFrame) -> pd.DataFrame:
         return known.assign(majority=None)
     unseen = known["label"].isna()
     graded = pd.concat([known[~unseen], *_cross_validate(findings, known[unseen], votes)], ignore_index=True)
-    return graded.join(majority_vote(votes, findings.work.options).rename("majority"), on=KEY)
+    return graded.join(majority_vote(votes).rename("majority"), on=KEY)
 
 
 def _known_answers(findings: Findings) -> pd.DataFrame:
