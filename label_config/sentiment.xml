@@ -10,5 +10,5 @@
     <Choice value="spam" hotkey="4"/>
     <Choice value="incoherent" hotkey="5"/>
   </Choices>
-  <Header size="5" style="font-weight: normal; opacity: 0.75" value="Judge the writer's opinion of the topic, not your own. Neutral: facts, questions or mixed feelings. Spam: adverts and bait. Incoherent: you cannot tell what it says."/>
+  <Header size="5" style="font-size: 14px; font-weight: normal; opacity: 0.75" value="Judge the writer's opinion of the topic, not your own. Neutral: facts, questions or mixed feelings. Spam: adverts and bait. Incoherent: you cannot tell what it says."/>
 </View>

@@ -1,5 +1,5 @@
 <View>
-  <Header size="5" style="font-weight: normal; opacity: 0.75" value="Judge the writer's opinion of the topic, not your own. Neutral: facts, questions or mixed feelings. Spam: adverts and bait. Incoherent: you cannot tell what it says."/>
+  <Header size="5" style="font-size: 14px; font-weight: normal; opacity: 0.75" value="Judge the writer's opinion of the topic, not your own. Neutral: facts, questions or mixed feelings. Spam: adverts and bait. Incoherent: you cannot tell what it says."/>
   <Header value="1. What is the opinion of '$topic1' in the following tweet?" size="4"/>
   <View style="margin: 4px 0 8px; padding: 8px 16px; border-left: 4px solid #0072b2; font-size: 16px">
     <Text name="tweet1" value="$tweet1"/>

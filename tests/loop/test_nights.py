@@ -19,7 +19,7 @@ PHOTOS = """<View>
 def test_a_night_accepts_the_agreed_and_sends_the_split_back_out(project, assert_quiet, tmp_path):
     agreed = project.add_agreed(12)
     split, lone, untouched = project.add({0: "positive", 1: "negative"}, {0: "spam"}, {})
-    counts = project.setup().run()
+    counts = project.setup("--review-cost", 100).run()
 
     assert (counts["accepted"], counts["more_votes"], counts["waiting"], counts["votes"]) == (12, 1, 2, 63)
     tasks = project.tasks()
@@ -119,12 +119,13 @@ def test_a_project_of_photos_with_aliases_and_other_tags(new_project, assert_qui
     assert_quiet(project)
 
 
-def test_the_paper_scorer_runs_the_same_loop(project, assert_quiet):
+def test_the_paper_scorer_runs_the_same_loop(project, assert_quiet, tmp_path):
     project.add_agreed(12)
     project.add({0: "positive", 1: "negative"})
     counts = project.setup("--scorer", "paper").run()
     assert (counts["accepted"], counts["more_votes"]) == (12, 1)
-    assert max(task["predictions"][0]["score"] for task in project.tasks().values()) > 1
+    assert max(task["predictions"][0]["score"] for task in project.tasks().values()) == 1
+    assert max(row["confidence"] for row in project.labels(tmp_path)) > 1
     assert_quiet(project)
 
 

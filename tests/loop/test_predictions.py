@@ -54,7 +54,7 @@ def test_one_changed_label_is_patched_in_place(project, proxy):
 
 
 def test_when_most_predictions_change_they_are_replaced_in_bulk(project, proxy, assert_quiet):
-    project.add_agreed(90, people=[0, 1, 2])
+    project.add_agreed(90, people=[0, 1])
     project.setup("--audit", 0).run()
     project.setup("--scorer", "paper")
     proxy.calls.clear()

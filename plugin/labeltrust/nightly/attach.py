@@ -135,7 +135,7 @@ def _user_ids(names: Iterable[str | int], people: Mapping[str, str]) -> tuple[st
 
 
 def _changes(snapshot: Snapshot, settings: Settings, min_votes_was_chosen: bool) -> Json:
-    """Return the source's settings to change. A chosen `min_votes` replaces the project's overlap, even a higher one."""
+    """Return the source's settings to change. A chosen `min_votes` replaces even a higher overlap."""
     project = snapshot.project
     changes = project_settings.stream_changes(project, settings.min_votes)
     if min_votes_was_chosen:
@@ -149,7 +149,7 @@ def _confirm_reopening(snapshot: Snapshot, changes: Json, confirmed: bool | Call
         return 0
     overlap = (snapshot.project | changes)["maximum_annotations"]
     count = sum(task["is_labeled"] and overlaps.people_on(task) < overlap for task in snapshot.source.tasks.values())
-    question = f"This reopens {count:,} finished task{'s' * (count > 1)} of project {snapshot.project['id']}, to get {overlap} votes on each."
+    question = f"This reopens {count:,} finished task{'s' * (count > 1)}, to get {overlap} votes on each."
     if count and not (confirmed(question) if callable(confirmed) else confirmed):
         raise LabeltrustError(f"{question} Nothing was changed.\nTo go ahead, add --yes.")
     return count

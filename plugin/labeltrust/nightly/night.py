@@ -92,12 +92,9 @@ class Night:
             else:
                 source.reload(studio, predictions.without_ids(source.tasks, writes))
             predictions.apply(studio, source, plan())
-            if (
-                not prelabels
-                and not snapshot.project["model_version"]
-                and any(map(predictions.ours, source.tasks.values()))
-            ):
-                self._update(snapshot.project, {"model_version": project_settings.MODEL_VERSION})
+        has_ours = writes.create or any(map(predictions.ours, source.tasks.values()))
+        if has_ours and not prelabels and not snapshot.project["model_version"]:  # this fills the score column
+            self._update(snapshot.project, {"model_version": project_settings.MODEL_VERSION})
         return {"predictions_written": len(writes)}
 
     def _route_votes(self) -> Counts:

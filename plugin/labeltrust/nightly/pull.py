@@ -7,7 +7,7 @@ from dataclasses import replace
 from labeltrust.errors import LabeltrustError
 from labeltrust.nightly.snapshot import Snapshot
 from labeltrust.studio import predictions, project_settings, queue
-from labeltrust.studio.attachment import create_review_project, find_review_project, source_of
+from labeltrust.studio.attachment import create_review_project, find_review_project, read_attachment, source_of
 from labeltrust.studio.client import Json, NotFound, Studio
 from labeltrust.studio.mirror import Mirror
 from labeltrust.studio.review_tasks import AUDIT, answers_on, record, source_id, with_record
@@ -24,7 +24,10 @@ def locate(studio: Studio, project_id: int, last: Snapshot | None) -> tuple[Json
     if source := source_of(project):
         raise LabeltrustError(f"Project {project_id} is the review project of project {source}. Use {source} instead.")
     is_same = last is not None and last.project["created_at"] == project["created_at"]
-    return project, find_review_project(studio, project_id), last if is_same else None
+    review_project = find_review_project(studio, project_id)
+    if review_project:
+        read_attachment(review_project)  # a damaged record must fail here, before it can replace the store's copy
+    return project, review_project, last if is_same else None
 
 
 def catch_up(studio: Studio, project: Json, review_project: Json | None, last: Snapshot | None) -> tuple[Snapshot, int]:

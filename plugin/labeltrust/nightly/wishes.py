@@ -37,11 +37,14 @@ def wanted_overlaps(labels: pd.DataFrame) -> dict[int, int]:
 
 
 def wanted_predictions(labels: pd.DataFrame, config: Config) -> dict[int, Json]:
-    """Return each task's prediction: every question's label, and the lowest of their confidences as the score."""
+    """Return each task's prediction: every question's label, and the lowest of their confidences as the score.
+
+    The paper's confidence passes 1, and Label Studio drops a prediction whose score does.
+    """
     return {
         task_id: {
             "result": [config.questions[row.question].result(row.label) for row in rows],
-            "score": round(min(row.confidence for row in rows), 4),
+            "score": round(min(1.0, *(row.confidence for row in rows)), 4),
         }
         for task_id, rows in _by_task(labels.dropna(subset="label"), config).items()
     }

@@ -21,7 +21,7 @@ def stored_projects(engine: sa.Engine, server: str) -> dict[int, Json]:
     table = schema.projects
     with engine.connect() as connection:
         rows = connection.execute(sa.select(table.c.project_id, table.c.state).where(table.c.server == server))
-        return {project_id: state for project_id, state in rows}
+        return dict(rows.all())
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class ProjectStore:
         table = schema.tasks
         query = sa.select(table.c.task, table.c.content).where(table.c.project == self._key, table.c.side == side)
         with self.engine.connect() as connection:
-            return {task: content for task, content in connection.execute(query.order_by(table.c.task))}
+            return dict(connection.execute(query.order_by(table.c.task)).all())
 
     def save(self, state: Json, **sides: Mapping[int, Json | None]) -> None:
         """Save the state and each side's changed tasks (None for a deleted one), all or nothing."""

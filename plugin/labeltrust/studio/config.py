@@ -14,10 +14,13 @@ VOTES_KEY = "labeltrust_votes"
 
 _VARIABLE = re.compile(r"\$([\w.]*\w)")
 _TEXT_TAGS = ("text", "hypertext", "paragraphs")
-_REVIEW_PANEL = f"""
-<View style="margin-top: 24px; padding: 8px 16px 16px; border: 1px solid #0072b2; border-radius: 6px">
-  <Header value="Why this needs you" size="4"/>
+_REASON = f"""
+<View style="margin-bottom: 8px; padding: 8px; border: 1px solid #0072b2; border-radius: 6px">
   <Text name="{REASON_KEY}" value="${REASON_KEY}"/>
+</View>"""
+_VOTES = f"""
+<View style="margin-top: 16px; max-width: 480px">
+  <Header value="The votes" size="5"/>
   <Table name="{VOTES_KEY}" value="${VOTES_KEY}"/>
 </View>"""
 
@@ -61,13 +64,13 @@ class Config:
         return {path.split(".")[0] for tag in shown for path in _VARIABLE.findall(tag.get("value", ""))}
 
     def for_review(self) -> str:
-        """Return the same page with the reason and the votes below it, nothing required and nothing ticked."""
+        """Return the same page between the reason and the votes, with nothing required and nothing ticked."""
         root = _parse(self.xml)
         for tag in _tags(root):
             for name in [name for name in tag.attrib if name.lower() in ("required", "selected")]:
                 del tag.attrib[name]
         page = etree.Element("View")
-        page.extend([root, _parse(_REVIEW_PANEL)])
+        page.extend([_parse(_REASON), root, _parse(_VOTES)])
         etree.indent(page)
         return etree.tostring(page, encoding="unicode")
 

@@ -18,7 +18,8 @@ LATE_COMMIT = timedelta(seconds=30)  # a change can become visible this long aft
 _STAMP = "%Y-%m-%dT%H:%M:%S.%fZ"
 _STATE = ["id", "updated_at", "overlap", "is_labeled", "total_annotations", "total_predictions"]
 _CONTENT = ["created_at", "data", "meta", "predictions"]
-_ANNOTATION = ["id", "result", "completed_by", "was_cancelled", "ground_truth", "lead_time", "updated_at", "parent_prediction"]
+_VOTE = ["result", "completed_by", "was_cancelled", "ground_truth", "lead_time", "parent_prediction"]
+_ANNOTATION = ["id", "updated_at", *_VOTE]
 _PREDICTION = ["id", "model_version", "score", "result"]
 
 

@@ -1,0 +1,38 @@
+# Needs only Python 3.11 or later. uv is fetched into .tools if it is missing.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test test-slow lint install pins
+
+demo: $(INSTALLED)
+	$(BIN)/labeltrust demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest -m "not slow"
+
+# Faults, the Celery cluster, the whole demo and clean installs.
+test-slow: $(INSTALLED)
+	PATH="$(dir $(abspath $(UV))):$$PATH" $(BIN)/pytest -m slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+install: $(INSTALLED)
+
+# Rewrites constraints.txt after a change of dependencies.
+pins: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --all-extras \
+		--group dev --group benchmarks pyproject.toml --output-file constraints.txt
+
+$(INSTALLED): pyproject.toml constraints.txt | $(UV)
+	$(UV) venv --allow-existing --no-project --python $(PYTHON) .venv
+	$(UV) pip install --python .venv --constraint constraints.txt --group dev --editable ".[demo,postgres]"
+	touch $@
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv

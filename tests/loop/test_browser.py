@@ -1,0 +1,78 @@
+"""The loop as people see it in Chromium. Set SCREENSHOTS to a folder to keep the pictures for the docs."""
+
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.loop.project import label_of
+
+TWEET = {"tweet": "Oh great, <b>another</b> week of rain. Exactly what my garden ordered.", "topic": "rain"}
+
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture
+def start_labelling(browser, label_studio):
+    def start(person, project_id):
+        page = browser.new_page()
+        page.set_default_timeout(120_000)
+        page.set_viewport_size({"width": 1280, "height": 720})
+        page.goto(f"{label_studio.url}/user/login/")
+        page.fill("#email", person.email)
+        page.fill("#password", person.password)
+        page.get_by_role("button", name="Log in").click()
+        page.goto(f"{label_studio.url}/projects/{project_id}/data")
+        page.get_by_role("button", name="Label All Tasks").click()
+        expect(page.get_by_text(TWEET["tweet"]).last).to_be_visible()
+        expect(page.get_by_role("radio")).to_have_count(5)
+        return page
+
+    return start
+
+
+def photograph(page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder) / name)
+
+
+def submit(page):
+    with page.expect_response(lambda reply: "/annotations" in reply.url and reply.request.method == "POST"):
+        page.get_by_role("button", name="submit").first.click()
+
+
+def test_an_annotator_gets_a_reopened_task_with_nothing_prefilled(project, start_labelling):
+    project.add_agreed(12)
+    (task,) = project.add({0: "positive", 1: "negative"}, data=TWEET)
+    project.setup().run()
+
+    page = start_labelling(project.team[2], project.id)
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+    expect(page.get_by_text("labeltrust", exact=True).locator("visible=true")).to_have_count(0)
+    photograph(page, "annotator.png")
+    page.keyboard.press("1")
+    expect(page.get_by_role("radio", checked=True)).to_have_count(1)
+    submit(page)
+
+    vote = max(project.tasks()[task]["annotations"], key=lambda each: each["id"])
+    assert (label_of(vote), vote["parent_prediction"]) == ("negative", None)
+    assert project.run()["votes"] == 63
+
+
+def test_a_reviewer_settles_a_flagged_task(new_project, start_labelling, tmp_path):
+    project = new_project(people=3)
+    project.add_agreed(12)
+    (task,) = project.add({0: "positive", 1: "negative", 2: "neutral"}, data=TWEET)
+    project.setup().run()
+
+    page = start_labelling(project.server.owner, project.review_id)
+    expect(page.get_by_role("cell", name="1 vote")).to_have_count(3)
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+    photograph(page, "reviewer.png")
+    page.get_by_role("radio").first.check()
+    submit(page)
+
+    project.run()
+    (row,) = [row for row in project.labels(tmp_path) if row["task"] == task]
+    assert (row["label"], row["decision"], row["confidence"]) == ("negative", "reviewed", 1)
