@@ -32,7 +32,7 @@ def with_gold(*tasks):
 def test_gold_that_contradicts_the_crowd_shows_as_error_so_the_scorer_never_saw_it(monkeypatch, budget):
     monkeypatch.setattr(grading, "VOTES_TO_RESCORE", budget)
     work, truth = simulated(accuracies=[1] * 6)
-    findings = findings_of(replace(work, gold=truth[truth != "spam"].head(10).map(lambda _: "spam")))
+    findings = findings_of(replace(work, gold=truth[truth != "spam"].head(10).map(lambda _: "spam")), scorer="paper")
 
     error = summarise(findings, graded(findings)).gold
 
@@ -86,9 +86,13 @@ def test_no_option_is_named_where_all_are_equally_hard():
     assert checks_of(findings_of(replace(work, gold=truth)))[0].magnets == []
 
 
-def test_options_that_share_a_bar_are_still_wrong_for_each_other():
+def test_among_many_options_the_most_mistaken_get_bars_and_the_error_is_over_all():
     work, truth = simulated(options=[f"breed {number}" for number in range(30)])
+    wrong = work.votes.join(truth.rename("truth"), on=KEY).query("label != truth")
+
     [check] = checks_of(findings_of(replace(work, gold=truth)))
 
-    assert check.pooled
-    assert check.votes.wrong.sum() == (work.votes.join(truth.rename("truth"), on=KEY).eval("label != truth")).sum()
+    assert len(check.bars) == mistakes.MOST_BARS
+    assert pd.concat([wrong["truth"], wrong["label"]]).mode()[0] in check.bars
+    assert check.votes.wrong.sum() == wrong["truth"].isin(check.bars).sum()
+    assert check.votes.error == pytest.approx(len(wrong) / len(work.votes))

@@ -45,11 +45,7 @@ def write_reasons(facts: pd.DataFrame, settings: Settings) -> pd.Series:
 
 
 def _reason(settings: Settings, cause: Cause, counted: int, uncounted: int, wanted: int) -> str:
-    sentence = _WORDING[cause].format(votes=_votes(counted), wanted=wanted, **vars(settings))
-    if uncounted and cause != Cause.KNOWN:
-        sentence += f" (not counting {_votes(uncounted)} no better than chance)"
-    return f"{sentence}."
-
-
-def _votes(count: int) -> str:
-    return {0: "no votes", 1: "1 vote"}.get(count, f"{count} votes")
+    votes = {0: "no votes", 1: "1 vote"}.get(counted, f"{counted} votes")
+    if uncounted:
+        votes += f" (besides {uncounted} no better than chance)"
+    return _WORDING[cause].format(votes=votes, wanted=wanted, **vars(settings)) + "."

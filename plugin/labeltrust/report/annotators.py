@@ -11,26 +11,25 @@ from labeltrust.report.summary import annotations_wanted
 from labeltrust.scoring import Result
 
 FLAGS = {"chance": "no better than chance", "same_option": "always the same option", "too_fast": "implausibly fast"}
-FEATURED = 12
-MOST_MATRICES = 120
+FEWEST_VOTES = 5
+MOST_CONFUSIONS = 120
 MOST_LISTED = 2000
-MOST_OPTIONS = 8
+MOST_OPTIONS = 12
 FEWEST_MISTAKES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
 class People:
-    """featured, others: records of `Result.annotators`, with `name`, `flags` and, where the source knows them,
-    `seconds`, `kept_prelabel` and `can_take`. The first `MOST_MATRICES` also have `confusion` and `mistake`.
+    """listed: records of `Result.annotators`, with `name`, `flags` and, where the source knows them, `seconds`,
+    `kept_prelabel` and `can_take`. trust_scale: where the axis of trust ends, which is 1 for a probability.
     """
 
     count: int
     flagged: int
     median_trust: float
     trust_scale: float
-    options: list[str]
-    featured: list[dict]
-    others: list[dict]
+    listed: list[dict]
+    confusions: list[dict]
 
 
 def describe(findings: Findings, votes: pd.DataFrame) -> People:
@@ -39,15 +38,13 @@ def describe(findings: Findings, votes: pd.DataFrame) -> People:
     listed = table.sort_values(["flagged", "trust"], ascending=[False, True]).head(MOST_LISTED).to_dict("records")
     for person in listed:
         person["flags"] = flags_of(person)
-    options = _add_confusion(listed[:MOST_MATRICES], findings.result)
     return People(
         count=len(table),
         flagged=int(table["flagged"].sum()),
         median_trust=table["trust"].median(),
         trust_scale=np.max(table["trust_high"].to_numpy(float), initial=1),
-        options=options,
-        featured=listed[:FEATURED],
-        others=listed[FEATURED:],
+        listed=listed,
+        confusions=_confusions(listed, findings.result),
     )
 
 
@@ -79,26 +76,32 @@ def _open_tasks(findings: Findings) -> dict[str, pd.Series]:
     return {"can_take": len(open_tasks) - seen.reindex(findings.result.annotators.index, fill_value=0)}
 
 
-def _add_confusion(people: list[dict], result: Result) -> list[str]:
-    """Give each record its `confusion` and its commonest `mistake`, and return the options that the matrices show."""
+def _confusions(listed: list[dict], result: Result) -> list[dict]:
+    """Return the records of those with enough votes, adding their commonest `mistakes` and their `matrix`.
+
+    Where the options are too many for a matrix to be read, it is empty and more mistakes are listed.
+    """
+    people = [person for person in listed if person["votes"] >= FEWEST_VOTES][:MOST_CONFUSIONS]
     seat = positions(pd.Index([person["name"] for person in people]), result.confusion["annotator"])
     cells = result.confusion[seat >= 0].assign(seat=seat[seat >= 0])
-    used = cells.groupby("label", observed=True)["votes"].sum().reindex(result.confidences.columns, fill_value=0)
-    options = used.index[used.index.isin(used.nlargest(MOST_OPTIONS).index)]
-    wrong = cells[(cells["truth"] != cells["label"]) & (cells["votes"] >= FEWEST_MISTAKES)]
-    mistakes = wrong.sort_values("votes").drop_duplicates("seat", keep="last").set_index("seat").to_dict("index")
-    for place, matrix in enumerate(_matrices(cells, options, len(people))):
-        people[place].update(confusion=matrix.tolist(), mistake=mistakes.get(place))
-    return list(options)
+    options, few = result.confidences.columns, len(result.confidences.columns) <= MOST_OPTIONS
+    matrices = _matrices(cells, options, len(people)).tolist() if few else [[]] * len(people)
+    wrong = cells[(cells["truth"] != cells["label"]) & (cells["votes"].round() >= FEWEST_MISTAKES)]
+    mistakes = wrong.sort_values("votes", ascending=False).groupby("seat").head(1 if few else 3).to_dict("records")
+    described = [
+        person | {"matrix": matrix, "mistakes": [each for each in mistakes if each["seat"] == place]}
+        for place, (person, matrix) in enumerate(zip(people, matrices, strict=True))
+    ]
+    return [person for person in described if person["matrix"] or person["mistakes"]]
 
 
 def _matrices(cells: pd.DataFrame, options: pd.Index, people: int) -> np.ndarray:
     """Return the share of each true option's votes that went to each option, shape (people, truth, chosen).
 
-    A true option that the annotator has met less than once is NaN.
+    A true option that the annotator has hardly met is NaN.
     """
-    counts = np.zeros((people, len(options) + 1, len(options) + 1))  # position -1 gathers the options not shown
+    counts = np.zeros((people, len(options), len(options)))
     where = (cells["seat"].to_numpy(), positions(options, cells["truth"]), positions(options, cells["label"]))
     np.add.at(counts, where, cells["votes"].to_numpy(float))
     met = counts.sum(axis=2, keepdims=True)
-    return (counts / np.where(met >= 1, met, np.nan))[:, :-1, :-1]
+    return counts / np.where(met.round() >= 1, met, np.nan)

@@ -14,7 +14,7 @@ from labeltrust.work import KEY
 
 MOST_FOLDS = 5
 # Over all folds, at five options. A larger project gets fewer folds, down to one that hides all gold at once.
-VOTES_TO_RESCORE = 600_000
+VOTES_TO_RESCORE = 1_500_000
 TEXT_IN_VOTES = 100  # fitting one text takes about as long as scoring this many votes
 
 _COLUMNS = [*KEY, "kind", "answer", "label", "confidence", "accepted"]

@@ -7,9 +7,10 @@ import pandas as pd
 
 from labeltrust.report.scales import Scale
 
-COLOURS = 7  # options with a bar and a colour of their own; any others share one
+MOST_BARS = 7  # each has its own colour, and any other options share one more
 FEWEST_WRONG_VOTES = 10
 FEWEST_WRONG_QUESTIONS = 3
+LEAST_PART_OF_ALL_WRONG = 0.05  # among many options, some rare one always looks bad by luck
 WORRYING_SHARE = 0.4
 WORRYING_RATIO = 1.5
 
@@ -18,25 +19,23 @@ WORRYING_RATIO = 1.5
 class Panel:
     """One way of labelling against the known answers, with a bar for each true option.
 
-    right: shape (bars,). wrong: shape (bars, bars), by true option and then by the one chosen.
+    right: shape (bars,). wrong: shape (bars, bars + 1), by true option and then by the one chosen, where the last
+    column holds the options that have no bar. error: over all options.
     precision, recall: for every option of the scale; NaN where it was never chosen, or never right.
     """
 
     right: np.ndarray
     wrong: np.ndarray
+    error: float
     precision: pd.Series
     recall: pd.Series
-
-    @property
-    def error(self) -> float:
-        return self.wrong.sum() / (self.wrong.sum() + self.right.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
     """One scale against one sample of answers. `flagged` reviews are no random sample, so they are checked apart.
 
-    bars: the options that have their own bar; where `pooled`, a last bar holds the rest.
+    bars: the options that get a bar: all, or those that take part in the most wrong votes.
     answers: how often each option was the known answer. magnets: the options that draw many wrong votes.
     """
 
@@ -44,7 +43,6 @@ class Check:
     flagged: bool
     kinds: dict[str, int]
     bars: list[str]
-    pooled: bool
     answers: pd.Series
     votes: Panel
     majority: Panel
@@ -69,14 +67,12 @@ def _check(scale: Scale, flagged: bool, sample: pd.DataFrame, votes: pd.DataFram
         pd.Index(scale.options).union([*sample["answer"].unique(), *sample["label"].unique()], sort=False).unique()
     )
     answers = sample["answer"].value_counts().reindex(options, fill_value=0)
-    in_play = answers + votes["label"].value_counts().reindex(options, fill_value=0) * len(sample) / len(votes)
-    bars = options[options.isin(in_play.nlargest(COLOURS).index)] if len(options) > COLOURS + 1 else options
+    bars = _most_mistaken(options, votes)
     return Check(
         scale=scale,
         flagged=flagged,
         kinds=sample["kind"].value_counts().to_dict(),
         bars=list(bars),
-        pooled=len(bars) < len(options),
         answers=answers,
         votes=_panel(votes["answer"], votes["label"], options, bars),
         majority=_panel(sample["answer"], sample["majority"], options, bars),
@@ -89,10 +85,27 @@ def _panel(answer: pd.Series, chosen: pd.Series, options: pd.Index, bars: pd.Ind
     counts = np.zeros((len(options), len(options)))
     np.add.at(counts, (options.get_indexer(answer), options.get_indexer(chosen)), 1)
     right = pd.Series(counts.diagonal(), options)
-    # Position -1, which get_indexer gives an option without a bar, is the last bar.
-    pool = np.eye(len(bars) + (len(bars) < len(options)))[bars.get_indexer(options)]
-    wrong = pool.T @ (counts - np.diag(right)) @ pool
-    return Panel(right.to_numpy() @ pool, wrong, right / counts.sum(axis=0), right / counts.sum(axis=1))
+    place = options.get_indexer(bars)
+    wrong = (counts - np.diag(right))[place]
+    return Panel(
+        right=right.to_numpy()[place],
+        wrong=np.column_stack([wrong[:, place], wrong.sum(axis=1) - wrong[:, place].sum(axis=1)]),
+        error=1 - right.sum() / counts.sum(),
+        precision=right / counts.sum(axis=0),
+        recall=right / counts.sum(axis=1),
+    )
+
+
+def _most_mistaken(options: pd.Index, votes: pd.DataFrame) -> pd.Index:
+    if len(options) <= MOST_BARS + 1:  # the shared colour is not needed, so one more option can have it
+        return options
+    mistaken = _mistaken(votes)
+    involved = pd.concat([mistaken["answer"], mistaken["label"]]).value_counts().reindex(options, fill_value=0)
+    return options[options.isin(involved.nlargest(MOST_BARS).index)]
+
+
+def _mistaken(votes: pd.DataFrame) -> pd.DataFrame:
+    return votes[votes["label"].to_numpy(object) != votes["answer"].to_numpy(object)]
 
 
 def magnets(votes: pd.DataFrame) -> list[dict]:
@@ -101,13 +114,14 @@ def magnets(votes: pd.DataFrame) -> list[dict]:
     `votes` has `row`, `label` and `answer`. Each record has the `option`, its `wrong` and total `votes`, and the
     answer that was most often right `instead`. The worst comes first.
     """
-    mistaken = votes[votes["label"].to_numpy(object) != votes["answer"].to_numpy(object)]
+    mistaken = _mistaken(votes)
     table = mistaken.groupby("label").agg(
         wrong=("row", "size"), questions=("row", "nunique"), instead=("answer", lambda answers: answers.mode()[0])
     )
     table["votes"] = votes["label"].value_counts()
     share = table["wrong"] / table["votes"]
     elsewhere = ((len(mistaken) - table["wrong"]) / (len(votes) - table["votes"])).fillna(0)
-    enough = (table["wrong"] >= FEWEST_WRONG_VOTES) & (table["questions"] >= FEWEST_WRONG_QUESTIONS)
+    many = max(FEWEST_WRONG_VOTES, LEAST_PART_OF_ALL_WRONG * len(mistaken))
+    enough = (table["wrong"] >= many) & (table["questions"] >= FEWEST_WRONG_QUESTIONS)
     worrying = table[enough & (share >= WORRYING_SHARE) & (share >= WORRYING_RATIO * elsewhere)]
     return worrying.sort_values("wrong", ascending=False).reset_index(names="option").to_dict("records")
