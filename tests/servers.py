@@ -6,13 +6,15 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import sqlalchemy as sa
 
 from labeltrust.demo.label_studio import LabelStudio
-from labeltrust.demo.process import LOOPBACK, Process, bare_environment, free_port, wait_for
+from labeltrust.demo.process import LOOPBACK, Process, bare_environment, free_port, local_session, wait_for
 
 CHROMIUM_FLAGS = [
     "--disable-quic",
@@ -33,40 +35,55 @@ def succeeds(*command):
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
+def uninvited_sign_up(url):
+    """Send Label Studio's sign-up form without the invitation, and return the reply."""
+    form = f"{url}/user/signup/"
+    with local_session() as stranger:
+        stranger.get(form)
+        fields = {"email": "stranger@example.com", "password": "long-enough-1", "how_find_us": "Other"}
+        return stranger.post(form, data=fields | {"csrfmiddlewaretoken": stranger.cookies["csrftoken"]})
+
+
 @pytest.fixture(scope="session")
 def label_studio(tmp_path_factory):
     with LabelStudio(tmp_path_factory.mktemp("label-studio")) as server:
         yield server
 
 
-@pytest.fixture(scope="session")
-def postgres():
-    """A function that makes an empty database on one shared server, and returns its SQLAlchemy URL."""
+@contextmanager
+def postgres_server(login, password, port):
+    """Run an empty PostgreSQL, and yield the SQLAlchemy URL of its maintenance database."""
     programs = program("initdb", *Path("/usr/lib/postgresql").glob("*/bin")).resolve().parent
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-    port, password = str(free_port()), secrets.token_hex(16)
-    address = ["-h", LOOPBACK, "-p", port, "-U", "tests"]
-    env = bare_environment() | {"PGPASSWORD": password, "LC_ALL": "C"}
-
-    def create_database():
-        name = f"test_{secrets.token_hex(4)}"
-        subprocess.run([programs / "createdb", *address, name], env=env, check=True)
-        return f"postgresql+psycopg://tests:{password}@{LOOPBACK}:{port}/{name}"
-
     with tempfile.TemporaryDirectory(prefix="postgres-") as folder:  # `nobody` cannot enter pytest's folders
         Path(folder, "password").write_text(password)
         if user:
             shutil.chown(folder, user)
-        options = {"env": env, "log": Path(folder, "postgres.log"), "user": user}
-        initdb = "-D data -U tests -E UTF8 --pwfile password --auth scram-sha-256 --no-sync"
+        options = {"env": bare_environment() | {"LC_ALL": "C"}, "log": Path(folder, "postgres.log"), "user": user}
+        initdb = f"-D data -U {login} -E UTF8 --pwfile password --auth scram-sha-256 --no-sync"
         Process([programs / "initdb", *initdb.split()], **options).finish()
         serve = f"-D data -h {LOOPBACK} -p {port} -F -c unix_socket_directories="
         server = Process([programs / "postgres", *serve.split()], **options)
         try:
-            wait_for(lambda: succeeds(programs / "pg_isready", *address), "PostgreSQL to start", server)
-            yield create_database
+            wait_for(lambda: succeeds(programs / "pg_isready", "-h", LOOPBACK, "-p", str(port)), "PostgreSQL", server)
+            yield f"postgresql+psycopg://{login}:{password}@{LOOPBACK}:{port}/postgres"
         finally:
             server.stop(first=signal.SIGINT)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A function that makes an empty database on one shared server, and returns its SQLAlchemy URL."""
+    with postgres_server("tests", secrets.token_hex(16), free_port()) as url:
+        engine = sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+
+        def create_database():
+            name = f"test_{secrets.token_hex(4)}"
+            with engine.connect() as connection:
+                connection.exec_driver_sql(f"CREATE DATABASE {name}")
+            return f"{url.removesuffix('postgres')}{name}"
+
+        yield create_database
 
 
 @pytest.fixture

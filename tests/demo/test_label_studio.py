@@ -3,8 +3,9 @@ from contextlib import closing
 from importlib.metadata import version
 
 import pytest
-import requests
 from platformdirs import user_cache_path
+
+from tests.servers import uninvited_sign_up
 
 
 def test_a_person_who_signs_up_can_log_in_and_has_a_token(label_studio, browser):
@@ -22,13 +23,7 @@ def test_a_person_who_signs_up_can_log_in_and_has_a_token(label_studio, browser)
 
 
 def test_nobody_signs_up_without_the_invitation(label_studio):
-    form = f"{label_studio.url}/user/signup/"
-    with requests.Session() as stranger:
-        stranger.get(form)
-        fields = {"email": "stranger@example.com", "password": "long-enough-1", "how_find_us": "Other"}
-        reply = stranger.post(form, data=fields | {"csrfmiddlewaretoken": stranger.cookies["csrftoken"]})
-
-    assert reply.status_code == 403
+    assert uninvited_sign_up(label_studio.url).status_code == 403
 
 
 @pytest.mark.usefixtures("label_studio")

@@ -84,9 +84,9 @@ class Airflow:
         for process in self.processes.values():
             process.stop()
 
-    def launch(self, home: Path, *arguments: str) -> Process:
+    def launch(self, home: Path, *arguments: str, env: Mapping[str, str] | None = None) -> Process:
         """Start `airflow ARGUMENTS`, keeping all of its files in `home`."""
-        env = self.env | {"AIRFLOW_HOME": str(home), "HOME": str(home)}
+        env = self.env | {"AIRFLOW_HOME": str(home), "HOME": str(home)} | dict(env or {})
         return Process([sys.executable, "-m", "airflow", *arguments], env=env, log=home / f"airflow-{arguments[0]}.log")
 
     def make_home(self, home: Path) -> None:
@@ -128,7 +128,7 @@ class Airflow:
         """Have the scheduler run the DAG once. If the run fails, raise with what its tasks raised."""
         run = self.wait(self.trigger())
         if run.state != "success":
-            raise ServerError(f"The DAG run {run.id} failed.\n" + "\n".join(self.errors(run.id)))
+            raise ServerError(f"The DAG run {run.id} failed.\n" + "\n".join(dict.fromkeys(self.errors(run.id))))
         return run
 
     def errors(self, run_id: str) -> list[str]:

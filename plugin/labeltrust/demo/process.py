@@ -20,7 +20,7 @@ LOOPBACK = "127.0.0.1"
 PATIENCE = 600  # seconds; generous, because a busy laptop is no failure
 
 # Label Studio reads bare names such as HOST, DEBUG and USERNAME, so only a list of what to keep is safe.
-_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 # Reading ends when the parent dies, even by SIGKILL, which no handler of its own could catch.
 _WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
@@ -46,7 +46,7 @@ def local_session() -> requests.Session:
 
 
 def call(method: str, url: str, **options: Any) -> Any:
-    """Return the JSON of a reply. Each call connects afresh: Label Studio's web server stalls on a reused connection."""
+    """Return the JSON of a reply. Each call connects afresh, as Label Studio stalls on a reused connection."""
     with local_session() as session:
         reply = session.request(method, url, timeout=PATIENCE, **options)
     reply.raise_for_status()

@@ -18,7 +18,7 @@ from labeltrust.demo.team import Team
 from labeltrust.demo.verdict import grade
 from labeltrust.files import write_text
 
-SIMULATED_NIGHTS = 5
+SIMULATED_NIGHTS = 8
 RECORDED_NIGHTS = 30
 LEFT_TO_REVIEW = 3
 

@@ -51,11 +51,9 @@ class LabelStudioHook(BaseHook):
 
     def test_connection(self) -> tuple[bool, str]:
         """Answer `airflow connections test` and the connection form's Test button."""
-        from labeltrust.nightly import attached_projects
-
         try:
             with self.get_conn() as session:
-                return True, f"Attached projects: {', '.join(map(str, attached_projects(session)))}."
+                return True, f"Label Studio at {session.url} takes the token, as user {session.studio.me()}."
         except (LabeltrustError, ServerError) as error:
             return False, str(error)
 

@@ -1,0 +1,50 @@
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from labeltrust.demo.verdict import grade, majority_errors
+from labeltrust.work import KEY
+
+
+def votes_of(*ballots):
+    return pd.DataFrame(
+        [(task, label) for task, labels in enumerate(ballots) for label in labels], columns=["task", "label"]
+    )
+
+
+def findings_of(decisions, answers):
+    rows = [(task, "opinion", *row) for task, row in enumerate(decisions)]
+    return SimpleNamespace(
+        decisions=pd.DataFrame(rows, columns=[*KEY, "label", "decision"]).set_index(KEY),
+        answers=pd.DataFrame(answers, columns=["task", "kind", "answer", "label"]),
+        work=SimpleNamespace(votes=range(12)),
+    )
+
+
+def test_a_tie_is_the_share_of_its_labels_that_are_wrong():
+    # Right, wrong, a tie of two with the truth in it, a tie of three with the truth in it.
+    errors = majority_errors(votes_of("aab", "bba", "ab", "abc"), pd.Series(list("aaaa")))
+
+    assert errors == pytest.approx(0 + 1 + 1 / 2 + 2 / 3)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.text("abc", min_size=1, max_size=6), min_size=1, max_size=5))
+def test_each_task_is_right_for_exactly_one_truth_in_all(ballots):
+    errors = [majority_errors(votes_of(*ballots), pd.Series([truth] * len(ballots))) for truth in "abc"]
+
+    assert sum(errors) == pytest.approx(2 * len(ballots))
+
+
+def test_an_audited_label_is_graded_as_it_stood_before_the_answer():
+    decisions = [("a", "accepted"), ("a", "reviewed"), ("a", "reviewed"), ("b", "review"), ("a", "more_votes")]
+    answers = [(0, "audit", None, "a"), (1, "audit", "a", "b"), (2, "flagged", "a", "b"), (3, "flagged", None, "b")]
+
+    verdict = grade(findings_of(decisions, answers), pd.Series(list("aaaaa")), votes_of(*["aaabbbb"] * 5))
+
+    assert (verdict.accepted, verdict.accepted_wrong) == (2, 1)
+    assert (verdict.reviews, verdict.sent_to_review, verdict.still_open, verdict.wrong) == (2, 2, 1, 1)
+    assert (verdict.majority_votes, verdict.majority_wrong) == (25, 0)  # the sixth and seventh votes are not used
