@@ -1,5 +1,5 @@
-# Needs only Python 3.11 or later. uv is fetched into .tools if it is missing.
-PYTHON ?= python3
+# Needs only Python and make. uv is fetched into .tools if it is missing, and finds or fetches one of these Pythons.
+PYTHONS ?= >=3.11,<3.14
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
@@ -26,13 +26,14 @@ install: $(INSTALLED)
 # Rewrites constraints.txt after a change of dependencies.
 pins: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --all-extras \
-		--group dev --group benchmarks pyproject.toml --output-file constraints.txt
+		--group dev pyproject.toml --output-file constraints.txt
 
-$(INSTALLED): pyproject.toml constraints.txt | $(UV)
-	$(UV) venv --allow-existing --no-project --python $(PYTHON) .venv
+$(BIN)/python: | $(UV)
+	$(UV) venv --no-project --python "$(PYTHONS)" .venv
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python $(UV)
 	$(UV) pip install --python .venv --constraint constraints.txt --group dev --editable ".[demo,postgres]"
 	touch $@
 
 .tools/bin/uv:
-	$(PYTHON) -m venv .tools
-	.tools/bin/pip install --quiet uv
+	python3 -m pip install --quiet --target .tools uv || (python3 -m venv .tools && .tools/bin/pip install --quiet uv)

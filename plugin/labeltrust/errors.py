@@ -7,3 +7,7 @@ class LabeltrustError(ValueError):
 
 class ServerError(RuntimeError):
     """Label Studio or the store failed in a way that may pass. Running again is safe; the CLI exits 1."""
+
+
+class Unreachable(ServerError, LabeltrustError):
+    """A server does not let us in. At a terminal that is likely a slip, so the CLI exits 2; the DAG tries again."""

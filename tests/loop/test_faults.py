@@ -36,7 +36,7 @@ SECOND_NIGHT_WRITES = {
 def first_day(project):
     project.add_agreed(40)
     project.ids = project.add(SPLIT, SPLIT, SPLIT, {0: "positive", 1: "negative"}, {0: "spam"}, {})
-    project.setup("--audit", 0)
+    project.setup("--audit", 0, "--review-cost", 100)
     project.settings(show_collab_predictions=True)
     return project
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from labeltrust.errors import LabeltrustError
+from labeltrust.files import read_gold
 from labeltrust.nightly.snapshot import Snapshot
 from labeltrust.studio import overlaps, queue
 from labeltrust.studio.client import Json, Studio
@@ -18,8 +19,6 @@ GOLD_REASON = "A known answer, from the owner's gold file."
 
 def read(path: Path, config: Config, snapshot: Snapshot) -> Answers:
     """Read a gold file. It may name an option by its alias or as people see it."""
-    from labeltrust.files import read_gold  # only `setup --gold` needs the file readers
-
     spellings = {
         name: {shown: label for label, shown in question.options.items()} | {label: label for label in question.options}
         for name, question in config.questions.items()

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from labeltrust.files import label_table
 from labeltrust.nightly.judge import judge, task_data
 from labeltrust.nightly.session import Session
 from labeltrust.nightly.snapshot import load_snapshot, never_run
 from labeltrust.report import Findings
-
-_COLUMNS = ["task", "question", "label", "confidence", "decision", "votes", "reason"]
 
 
 def findings(session: Session, project_id: int) -> Findings:
@@ -27,11 +26,4 @@ def labels(session: Session, project_id: int) -> pd.DataFrame:
     store = session.store(project_id)
     if store.runs().empty:
         raise never_run(store)
-    data = task_data(store.tasks("source"))
-    taken = {*_COLUMNS, *data.columns}
-    for key in data.columns.intersection(_COLUMNS):
-        name = f"data.{key}"
-        while name in taken:
-            name = f"data.{name}"
-        data = data.rename(columns={key: name})
-    return store.labels().reset_index()[_COLUMNS].join(data, on="task")
+    return label_table(store.labels(), task_data(store.tasks("source")))

@@ -48,7 +48,7 @@ def _restore_overlaps(studio: Studio, snapshot: Snapshot, restore: Json) -> int:
     snapshot.source.refresh(studio)  # the project's overlap has reset many of them already
     odd, writes = project_settings.restored_overlaps(restore), {}
     for task_id, task in snapshot.source.tasks.items():
-        overlap = odd.get(task_id, restore["maximum_annotations"])
+        overlap = odd.get(task_id, int(restore["maximum_annotations"]))
         state = {"overlap": overlap, "is_labeled": overlaps.people_on(task) >= overlap}
         if project_settings.differences(task, state):
             writes[task_id] = state

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
-from labeltrust.errors import LabeltrustError, ServerError
+from labeltrust.errors import LabeltrustError, ServerError, Unreachable
 from labeltrust.store.schema import REVISION
 
 VERSION_TABLE = "labeltrust_version"
@@ -29,7 +29,7 @@ def open_database(db_url: str | None) -> Iterator[sa.Engine]:
         try:
             migrate(engine)
         except sa.exc.DBAPIError as error:
-            raise LabeltrustError(f"The store at {name} cannot be opened: {error.orig}\n{_FORMS}") from None
+            raise Unreachable(f"The store at {name} cannot be opened: {error.orig}\n{_FORMS}") from None
         yield engine
     except sa.exc.OperationalError as error:
         raise ServerError(f"The store at {name} failed: {error.orig}") from None

@@ -48,7 +48,7 @@ class ProjectStore:
         """Save the state and each side's changed tasks (None for a deleted one), all or nothing."""
         table, projects = schema.tasks, schema.projects
         with self.engine.begin() as connection:
-            key = connection.scalar(self._key.element)
+            key = connection.scalar(sa.select(self._key))
             if key is None:
                 row = projects.insert().values(server=self.server, project_id=self.project_id, state=state)
                 key = connection.scalar(row.returning(projects.c.id))
@@ -79,7 +79,7 @@ class ProjectStore:
         before = self.labels().reindex(labels.index).fillna({"label": "", "decision": "waiting"})
         changed = (labels["decision"] != before["decision"]) | (labels["label"].fillna("") != before["label"])
         with self.engine.begin() as connection:
-            key = connection.scalar(self._key.element)
+            key = connection.scalar(sa.select(self._key))
             row = schema.runs.insert().values(project=key, at=datetime.now(UTC).replace(tzinfo=None), counts=counts)
             run = connection.scalar(row.returning(schema.runs.c.id))
             connection.execute(schema.labels.delete().where(schema.labels.c.project == key))

@@ -5,6 +5,7 @@ Label Studio holds it, not the store, so that the DAG finds a project wherever `
 
 import json
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from labeltrust.errors import LabeltrustError
 from labeltrust.settings import Settings
@@ -46,7 +47,7 @@ def read_attachment(project: Json) -> Attachment | None:
         record, _ = json.JSONDecoder().raw_decode(text.strip())
         if record.pop("format") > FORMAT:
             raise LabeltrustError("a newer labeltrust wrote it, so upgrade this one")
-        settings = {key: tuple(v) if isinstance(v, list) else v for key, v in record.pop("settings").items()}
+        settings: Json = {key: tuple(v) if isinstance(v, list) else v for key, v in record.pop("settings").items()}
         return Attachment(settings=Settings(**settings), **record)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise LabeltrustError(
@@ -92,9 +93,9 @@ def review_fields(source: Json) -> Json:
     }
 
 
-def save_attachment(studio: Studio, review_project: Json, attachment: Attachment, **changes: object) -> Attachment:
+def save_attachment(studio: Studio, review_project: Json, attachment: Attachment, **changes: Any) -> Attachment:
     """Write `attachment` with `changes` to its review project, unless it is there already."""
-    attachment = replace(attachment, **changes)  # type: ignore[arg-type]
+    attachment = replace(attachment, **changes)
     if read_attachment(review_project) != attachment:
         review_project.update(studio.update_project(review_project["id"], {"description": attachment.description()}))
     return attachment

@@ -12,7 +12,7 @@ from label_studio_sdk.base_client import LabelStudioBase  # `LabelStudio` adds n
 from label_studio_sdk.core.api_error import ApiError
 from tqdm import tqdm
 
-from labeltrust.errors import LabeltrustError, ServerError
+from labeltrust.errors import LabeltrustError, ServerError, Unreachable
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -25,10 +25,6 @@ _PASSING = {408, 409, 429}
 
 class NotFound(LabeltrustError):
     """The server has no such thing."""
-
-
-class Unreachable(ServerError, LabeltrustError):
-    """Nothing answers at the address. At a terminal that is likely a slip; in a DAG it is worth another try."""
 
 
 class Studio:

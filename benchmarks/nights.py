@@ -1,0 +1,165 @@
+"""Time whole nights on a real Label Studio: the first one, one after 1% of the tasks got a vote, and a quiet one.
+
+python -m benchmarks.nights --tasks 3000 --through script cli
+python -m benchmarks.nights --tasks 30000 --through cli dag
+
+Each way gets a server of its own with the same simulated project. The first night starts from an empty store.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from benchmarks.crowds import simulate
+from labeltrust import label_config
+from labeltrust.demo.airflow import Airflow
+from labeltrust.demo.label_studio import LabelStudio
+from labeltrust.studio.config import read_config
+
+LABELTRUST = str(Path(sys.executable).with_name("labeltrust"))
+VOTES = 3
+ANNOTATORS = 30
+SHOWN = ["fetched", "predictions_written", "reopened", "closed", "queued"]
+
+Night = Callable[[], dict[str, int]]
+Processes = Callable[[], list[psutil.Process]]
+
+
+class Project:
+    """Tasks with `VOTES` simulated votes each, and one more in reserve. A word or two of each text hints at its label."""
+
+    def __init__(self, server: LabelStudio, tasks: int, config: str, accuracy: tuple[float, float], words: int):
+        self.server = server
+        xml = label_config.read(config)
+        self.questions = list(read_config({"id": 0, "label_config": xml}).questions.values())
+        shape = {"tasks": tasks, "annotators": ANNOTATORS, "overlap": VOTES + 1, "accuracy": accuracy}
+        self.crowds = [simulate(**shape, seed=seed) for seed in range(len(self.questions))]  # type: ignore[arg-type]
+        self.labels = [crowd.votes["label"].to_numpy().reshape(tasks, -1) for crowd in self.crowds]
+        self.who = self.crowds[0].votes["annotator"].to_numpy().reshape(tasks, -1)
+        people = ({"email": f"a{n}@example.com", "username": f"a{n}"} for n in range(ANNOTATORS))
+        self.users = [server.api("POST", "users/", json=person)["id"] for person in people]
+        fields = {"title": "Benchmark", "label_config": xml, "maximum_annotations": VOTES}
+        self.id = server.api("POST", "projects/", json=fields)["id"]
+        self.random = np.random.default_rng(0)
+        self.vocabulary = ["".join(self.random.choice(list("etaoinshrdlucmwfgypb"), 5)) for _ in range(5000)]
+        self.task_ids: list[int] = []
+        for start in range(0, tasks, 3000):
+            body = [self._task(row, words) for row in range(start, min(start + 3000, tasks))]
+            self.task_ids += server.api("POST", f"projects/{self.id}/import?return_task_ids=1", json=body)["task_ids"]
+
+    def vote_on_one_percent(self) -> None:
+        """The votes go to open tasks, as the labelling stream would send them."""
+        query = {"project": self.id, "include": "id,is_labeled", "page_size": len(self.task_ids)}
+        closed = {task["id"]: task["is_labeled"] for task in self.server.api("GET", "tasks/", params=query)["tasks"]}
+        rows = sorted(range(len(self.task_ids)), key=lambda row: closed[self.task_ids[row]])
+        for row in rows[: max(len(rows) // 100, 1)]:
+            self.server.api("POST", f"tasks/{self.task_ids[row]}/annotations/", json=self._annotation(row, VOTES))
+
+    def _task(self, row: int, words: int) -> dict[str, Any]:
+        data = {}
+        for question, crowd in zip(self.questions, self.crowds, strict=True):
+            hints = 20 * crowd.truth[row] + self.random.integers(20, size=self.random.integers(2))
+            drawn = [*hints, *self.random.integers(len(self.vocabulary), size=words)]
+            data[question.to_name] = " ".join(self.vocabulary[word] for word in drawn)
+            data[question.to_name.replace("tweet", "topic")] = "the weather"
+        return {"data": data, "annotations": [self._annotation(row, turn) for turn in range(VOTES)]}
+
+    def _annotation(self, row: int, turn: int) -> dict[str, Any]:
+        pairs = zip(self.questions, self.labels, strict=True)
+        result = [question.result(list(question.options)[labels[row, turn]]) for question, labels in pairs]
+        return {"result": result, "completed_by": self.users[self.who[row, turn]], "ground_truth": False}
+
+
+@contextmanager
+def through(way: str, project: Project, folder: Path) -> Iterator[tuple[Night, Processes]]:
+    """Yield a function that runs one night, and one that lists the processes doing it."""
+    server, db_url = project.server, f"sqlite:///{folder}/store.db"
+    env = os.environ | {"LABEL_STUDIO_URL": server.url, "LABEL_STUDIO_API_KEY": server.token}
+
+    def command(*words: str, store: str = db_url) -> dict[str, int]:
+        output = subprocess.run([*words, str(project.id)], env=env | {"LABELTRUST_DB_URL": store}, capture_output=True)
+        if output.returncode:
+            raise SystemExit(output.stderr.decode())
+        return json.loads(output.stdout)
+
+    def commands() -> list[psutil.Process]:
+        return [each for each in psutil.Process().children() if str(project.id) == each.cmdline()[-1]]
+
+    if way == "script":
+        yield partial(command, sys.executable, str(Path(__file__).with_name("plain_script.py"))), commands
+        return
+    command(LABELTRUST, "setup", "--json", store=f"sqlite:///{folder}/setup.db")
+    if way == "cli":
+        yield partial(command, LABELTRUST, "run", "--json"), commands
+        return
+    with Airflow(folder / "airflow", url=server.url, token=server.token, db_url=db_url) as airflow:
+        airflow.ready()
+
+        def dag_run() -> dict[str, int]:
+            airflow.night()
+            return {}
+
+        yield dag_run, airflow.processes["scheduler"].family
+
+
+def measure(night: Night, processes: Processes) -> dict[str, float]:
+    """Return a night's seconds, the peak memory of its largest process, and its counts."""
+    peak, over = [0], threading.Event()
+
+    def watch() -> None:
+        while not over.wait(0.2):
+            with suppress(psutil.Error, IndexError):  # a process has just ended
+                peak.extend(each.memory_info().rss for each in processes())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    start = time.perf_counter()
+    try:
+        counts = night()
+    finally:
+        seconds = time.perf_counter() - start
+        over.set()
+        watcher.join()
+    return {"seconds": round(seconds, 1), "peak MB": max(peak) // 10**6, **{k: counts[k] for k in SHOWN if k in counts}}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--tasks", type=int, default=3000)
+    parser.add_argument("--through", nargs="+", choices=["script", "cli", "dag"], default=["script", "cli"])
+    parser.add_argument("--config", choices=list(label_config.TITLES), default="sentiment")
+    parser.add_argument("--accuracy", type=float, nargs=2, default=(0.7, 0.95), help="the annotators' range")
+    parser.add_argument("--words", type=int, default=18, help="the length of a text")
+    args = parser.parse_args()
+    rows = {}
+    for way in args.through:
+        with tempfile.TemporaryDirectory() as folder, LabelStudio(Path(folder) / "server") as server:
+            project = Project(server, args.tasks, args.config, tuple(args.accuracy), args.words)
+            with through(way, project, Path(folder)) as (night, processes):
+                rows[way, "first"] = measure(night, processes)
+                if way != "script":  # it does all of its work again on every night
+                    project.vote_on_one_percent()
+                    rows[way, "1% got a vote"] = measure(night, processes)
+                    rows[way, "quiet"] = measure(night, processes)
+    table = pd.DataFrame(rows).T
+    if "script" in args.through:
+        table["times as fast"] = (rows["script", "first"]["seconds"] / table["seconds"]).round(1)
+    print(table.to_string(na_rep="", float_format="{:g}".format))
+
+
+if __name__ == "__main__":
+    main()
