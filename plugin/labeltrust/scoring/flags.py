@@ -9,10 +9,10 @@ from labeltrust.scoring.inputs import Coded, Part
 from labeltrust.scoring.poll import NO_GOLD, Poll
 
 MIN_VOTES = 20  # nobody is flagged on fewer
-CLEAR = 0.7  # the share of the other votes' weight with which they give a clear answer
+CLEAR = 0.6  # the share of the other votes' weight with which they give a clear answer
 DOUBT = 0.25  # the weight, in typical votes, of "nobody knows" in that share
-CHANCE_SKILL = 0.2  # up to this share of the colleagues' skill is no better than chance
-SURE = 3.5  # standard errors by which an annotator must trail their colleagues
+CHANCE_SKILL = 0.25  # up to this share of the colleagues' skill is no better than chance
+SURE = 2.75  # standard errors by which an annotator must trail their colleagues
 SAME_SHARE = 0.95
 MISSED_SHARE = 0.3  # of clear answers that someone with one option must miss, where no test of chance is possible
 FAST_SHARE = 0.25  # of the typical annotator's time
@@ -38,9 +38,10 @@ class Record:
 
     @property
     def weights(self) -> np.ndarray:
-        """The square of each annotator's skill, gain / room, shrunk toward the crowd's."""
-        crowd = (self.gain.sum() + 1) / (self.room.sum() + 2)
-        return np.maximum((self.gain + 3 * crowd) / (self.room + 3), 0.02) ** 2
+        """The square of each annotator's Cohen's kappa with the clear answers, shrunk toward the crowd's."""
+        possible = self.clear - self.lucky
+        crowd = (self.gain.sum() + 1) / (possible.sum() + 2)
+        return np.maximum((self.gain + 3 * crowd) / (possible + 3), 0.02) ** 2
 
     @property
     def at_chance(self) -> np.ndarray:
@@ -49,8 +50,9 @@ class Record:
         Skill is 0 for anyone whose label ignores the question, whatever the options' shares. Someone who met only one
         answer has no room, so nothing can be said of them.
         """
-        colleagues = (self.gain.sum() - self.gain) / (self.room.sum() - self.room + 1)
-        due = colleagues * self.room
+        # Weighted by skill, so that other clickers do not lower the bar.
+        gain, room = np.sqrt(self.weights) * np.array([self.gain, self.room])
+        due = self.room * (gain.sum() - gain) / (room.sum() - room + 1)
         trailing = due - self.gain > SURE * np.sqrt(self.room / 2) + 1e-9
         return (self.clear >= MIN_VOTES) & (self.gain < CHANCE_SKILL * due) & trailing
 

@@ -106,7 +106,7 @@ def encode(votes: pd.DataFrame, *, gold: pd.Series | None, texts: pd.Series | No
 def _with_columns(votes: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(votes, pd.DataFrame):
         raise LabeltrustError(
-            f"votes must be a pandas DataFrame, not a {type(votes).__name__}. labeltrust.read_votes reads one from a file."
+            f"votes must be a pandas DataFrame, not a {type(votes).__name__}. For a file, use labeltrust.read_votes."
         )
     if "annotator" not in votes:
         votes = votes.rename(columns={"worker": "annotator"})

@@ -8,7 +8,6 @@ from labeltrust.scoring.calibrated.recursion import settle
 from labeltrust.scoring.calibrated.text import text_logits
 from labeltrust.scoring.poll import Poll, Scores
 
-TEXT_SHARE = 0.8  # the text is taught by the crowd and repeats some of its mistakes, so it is tempered too
 TRUST_PRIOR = 2  # votes' worth of the crowd's mean that each trust starts with
 FIRST_TRUST = 0.75  # the crowd's mean, before any vote is checked
 
@@ -16,10 +15,7 @@ FIRST_TRUST = 0.75  # the crowd's mean, before any vote is checked
 def calibrated(poll: Poll) -> Scores:
     """Settle annotators' profiles and the beliefs, let the text vote, then turn the evidence into honest chances."""
     fit = settle(poll)
-    logits = temper(poll, fit)
-    if (text := text_logits(poll, fit)) is not None:
-        fit = settle(poll, text)
-        logits = temper(poll, fit) + TEXT_SHARE * text
+    logits = temper(poll, fit) + text_logits(poll, fit)
     chances = poll.with_gold(softmax(fit_to_gold(poll, logits), axis=1))
     return _with_trust(poll, hold_back(poll, chances, fit.anchor), fit.beliefs)
 

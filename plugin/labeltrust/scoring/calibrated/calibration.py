@@ -6,7 +6,7 @@ from scipy.special import log_softmax
 from labeltrust.scoring.calibrated.recursion import Fit
 from labeltrust.scoring.poll import Poll
 
-FIRST_VOTE = 0.7  # what is believed of one vote's evidence
+BELIEVED = 0.65  # the share of the evidence that is believed, even of a single vote
 CORRELATION = 0.25  # how much of each further vote repeats the others
 PRIOR_SHARE = 0.8  # the options' shares are learnt from the same votes, so they count for less again
 TEMPERATURE_SPREAD = 0.3  # standard deviations of the normal priors on the log temperature and on each option's bias
@@ -17,13 +17,25 @@ SPLIT = (0.5, 0.6)
 
 
 def temper(poll: Poll, fit: Fit) -> np.ndarray:
-    """Return the logits, shape (questions, options), times FIRST_VOTE / (1 + CORRELATION * (n - 1)).
+    """Return logits, shape (questions, options), that allow for people erring together.
 
-    n = (sum w)^2 / sum w^2 counts only the telling votes, w being the square of each annotator's evidence.
+    The logits are multiplied by BELIEVED. Then the leading option's odds against all the rest are raised to the power
+    1 / (1 + CORRELATION * (n - 1)); flattening option by option would let many unlikely ones add up. Only telling
+    votes count in n = (sum w)^2 / sum w^2, where w is the square of each annotator's evidence.
     """
     weights = (fit.evidence**2)[poll.annotator]
     telling = np.bincount(poll.question, weights) ** 2 / np.bincount(poll.question, weights**2)
-    return (fit.likelihood + PRIOR_SHARE * fit.prior) * (FIRST_VOTE / (1 + CORRELATION * (telling - 1)))[:, None]
+    power = 1 / (1 + CORRELATION * (telling[:, None] - 1))
+    logits = log_softmax(BELIEVED * (fit.likelihood + PRIOR_SHARE * fit.prior), axis=1)
+    return logits + (power - 1) * np.maximum(logits, _log_of_rest(logits))
+
+
+def _log_of_rest(logits: np.ndarray) -> np.ndarray:
+    """Return log(1 - the leading option's chance), shape (questions, 1), exact also where that chance rounds to 1."""
+    rest = logits.copy(order="K")
+    rest[np.arange(len(rest)), rest.argmax(axis=1)] = -np.inf
+    second = rest.max(axis=1, keepdims=True)
+    return second + np.log(np.exp(rest - second).sum(axis=1, keepdims=True))
 
 
 def fit_to_gold(poll: Poll, logits: np.ndarray) -> np.ndarray:

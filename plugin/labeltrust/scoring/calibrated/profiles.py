@@ -1,13 +1,15 @@
-"""How each annotator votes when each option is true, shrunk in three levels so that a few votes already make sense."""
+"""How each annotator votes when each option is true, shrunk toward the crowd so that a few votes make sense."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from labeltrust.scoring.poll import Poll
 
-CROWD_PRIOR = 2.0  # right votes on each option that the crowd starts with, beside one spread over all options
-SKILL_PRIOR = 5.0  # votes' worth of the crowd's accuracy that an annotator's skill starts with
-OWN_PRIOR = 10.0  # votes' worth of crowd and skill that each row of an annotator's own matrix starts with
+# Priors, in votes. A row of a matrix has an entry for each option, so its prior grows with their number.
+FIRST_RIGHT = 2.0  # right votes that the crowd's overall accuracy starts with, beside one random vote
+CROWD_PRIOR = 5.0  # for each option: how firmly a row of the crowd's matrix holds to that accuracy, with even errors
+SKILL_PRIOR = 5.0  # how firmly an annotator's skill holds to the crowd's
+OWN_PRIOR = (6.0, 2.0)  # once, and for each option: how firmly a row of their own matrix holds to crowd and skill
 VOICE = 30.0  # the most votes' worth that one annotator adds to the crowd's matrix, however busy they are
 BATCH = 2**16  # numbers weighed at a time, to stay in the processor's cache
 
@@ -36,7 +38,9 @@ class Profiles:
         voice = 1 / (1 + self.votes / VOICE)
         voice *= (self.votes.sum() + 1) / (voice @ self.votes + 1)
         by_label = csr_array((voice[cells.annotator], (cells.label, np.arange(len(said)))), (options, len(said)))
-        counts = (by_label @ said).T + CROWD_PRIOR * np.eye(options) + 1 / options
+        counts = (by_label @ said).T
+        accuracy = (counts.trace() + FIRST_RIGHT + 1 / options) / (counts.sum() + FIRST_RIGHT + 1)
+        counts += CROWD_PRIOR * options * np.where(np.eye(options), accuracy, (1 - accuracy) / (options - 1))
         return counts / counts.sum(axis=1, keepdims=True)
 
     def of_cells(self) -> np.ndarray:
@@ -69,7 +73,8 @@ class Profiles:
         skill = right * (votes - expected) / (expected * (votes - right))
         prior = self.crowd.take(label, axis=1)
         prior[hit] *= skill
-        prior *= OWN_PRIOR / (1 + np.outer(self.accuracy, skill - 1))
+        firmness = OWN_PRIOR[0] + OWN_PRIOR[1] * self.poll.options
+        prior *= firmness / (1 + np.outer(self.accuracy, skill - 1))
         return np.log(
-            (self.said.take(cell, axis=1) - own + prior) / (self.met.take(annotator, axis=1) - own + OWN_PRIOR)
+            (self.said.take(cell, axis=1) - own + prior) / (self.met.take(annotator, axis=1) - own + firmness)
         )

@@ -35,8 +35,8 @@ class Fit:
     evidence: np.ndarray
 
 
-def settle(poll: Poll, text: np.ndarray | float = 0.0) -> Fit:
-    """Run Dawid and Skene's recursion, anchored to the vote shares. `text` is added to each question's logits.
+def settle(poll: Poll) -> Fit:
+    """Run Dawid and Skene's recursion, anchored to the vote shares.
 
     Left alone, the recursion confirms itself: it learns that an option "means" whatever pattern of votes it once gave
     it. So annotators are judged against a blend of the beliefs and the anchor, where a vote counts only for its label.
@@ -50,11 +50,11 @@ def settle(poll: Poll, text: np.ndarray | float = 0.0) -> Fit:
         cells = profiles.of_cells()
         evidence = _evidence(poll, cells)
         anchor = shares(poll.tally(evidence**POWER))
-        before, beliefs = beliefs, _posterior(poll, np.asfortranarray(poll.cells.matrix @ cells.T) + (prior + text))
+        before, beliefs = beliefs, _posterior(poll, np.asfortranarray(poll.cells.matrix @ cells.T) + prior)
         if np.abs(beliefs - before).sum() < SETTLED * len(beliefs):
             break
     likelihood = profiles.of_questions()
-    beliefs = _posterior(poll, likelihood + (prior + text))
+    beliefs = _posterior(poll, likelihood + prior)
     return Fit(likelihood=likelihood, beliefs=beliefs, anchor=anchor, truths=truths, prior=prior, evidence=evidence)
 
 

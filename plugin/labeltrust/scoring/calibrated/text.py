@@ -13,29 +13,30 @@ from labeltrust.scoring.poll import Poll, shares
 
 MIN_TEXTS = 50
 FOLDS = 10
-RIDGE = 1.0
-STEPS = 6  # of conjugate gradients; further ones fit only noise
+RIDGE = 0.5
+STEPS = 8  # of conjugate gradients; further ones fit only noise
 LESSON_BYTES = 1_500_000  # the most text that is learnt from; the rest is only judged
 LESSON_OPTIONS = 20  # with more options than this, proportionally less text is learnt from
 COLUMNS = 64  # folds are solved side by side up to this many columns
 BATCH = 2000  # texts judged at a time
 MAX_WEIGHT = 10.0
+BELIEVED = 0.7  # the text is taught by the crowd and repeats some of its mistakes
 
 
-def text_logits(poll: Poll, fit: Fit) -> np.ndarray | None:
-    """Return what the text adds to each question's logits, shape (questions, options), or None if it has no say."""
+def text_logits(poll: Poll, fit: Fit) -> np.ndarray | float:
+    """Return what the text adds to each question's logits, shape (questions, options), or 0 if it has no say."""
     if poll.texts is None:
-        return None
+        return 0.0
     rows = np.flatnonzero(poll.texts != "")
     which, texts = pd.factorize(np.array([clipped(text) for text in poll.texts[rows]], object), sort=True)
     if len(texts) < MIN_TEXTS:
-        return None
+        return 0.0
     targets = shares(csr_array((np.ones(len(rows)), (which, rows)), (len(texts), len(poll.gold))) @ fit.truths)
     guesses = np.zeros_like(fit.truths)
     guesses[rows] = _guess(texts, targets)[which]
     if (spread := guesses[rows].std()) < 1e-4:
-        return None
-    return _weighted(poll, fit, guesses / spread)
+        return 0.0
+    return BELIEVED * _weighted(poll, fit, guesses / spread)
 
 
 def _guess(texts: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -62,7 +63,7 @@ def _ridge(features: csr_array, mean: np.ndarray, targets: np.ndarray, taught: n
     """Fit one ridge regression for each column of `taught`, a mask of shape (texts, folds).
 
     Returns the slopes, shape (features, folds * options). Conjugate gradients solve (X X' + RIDGE) a = y for all
-    columns at once, X being the features less their `mean`: SciPy's solvers take one column, and would reread X for each.
+    columns at once, X being the features less their `mean`: SciPy's solvers would reread X for each column.
     """
 
     def slopes(duals: np.ndarray) -> np.ndarray:
