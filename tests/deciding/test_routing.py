@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,26 +10,28 @@ from labeltrust.deciding.lead import measure_lead
 from labeltrust.deciding.routing import USUAL_STRENGTH, plan, vote_strength
 
 
-def planned(first, second, *, room=5, odds=3.0, threshold=0.8, review_cost=5.0):
-    """`odds` is what one vote multiplies its option's odds by."""
-    return plan(np.array([first]), np.array([second]), np.array([room]), np.log(odds), threshold, review_cost)[0]
+def planned(first, second, *, votes=2, room=5, strength=2.0, threshold=0.8, review_cost=5.0):
+    lead = pd.DataFrame({"votes": [votes], "first": first, "second": second})
+    return plan(lead, np.array([room]), strength, threshold, review_cost)[0]
 
 
 def test_a_question_just_under_the_threshold_gets_one_vote():
-    assert planned(0.75, 0.25) == 1  # 3:1 becomes 9:1
+    assert planned(0.75, 0.25) == 1
 
 
 def test_an_even_split_gets_the_votes_that_it_needs_in_one_night():
-    assert planned(0.5, 0.5, odds=2.5) == 2  # 2.5:1 is short of 4:1, and 6.25:1 is past it
+    # The threshold is odds of 4. Two against one gives exp(2 / sqrt(3)) = 3.2, and three against one exp(2) = 7.4.
+    assert planned(0.5, 0.5) == 2
+    assert planned(0.5, 0.5, strength=4) == 1
 
 
 def test_votes_that_cannot_reach_the_threshold_are_not_bought():
-    assert planned(0.5, 0.5, odds=1.5, room=2) == 0  # at best 2.25:1
+    assert planned(0.5, 0.5, votes=6, room=1) == 0  # four against three gives exp(2 / sqrt(7)) = 2.1
 
 
 def test_a_dearer_review_makes_weak_votes_worth_buying():
-    assert planned(0.5, 0.5, odds=1.7, review_cost=3) == 0
-    assert planned(0.5, 0.5, odds=1.7, review_cost=30) >= 3
+    assert planned(0.5, 0.5, strength=1.2, review_cost=5) == 0
+    assert planned(0.5, 0.5, strength=1.2, review_cost=30) >= 3
 
 
 def test_doubt_spread_over_many_options_takes_more_votes_than_a_contest_of_two():
@@ -39,15 +43,15 @@ def test_doubt_spread_over_many_options_takes_more_votes_than_a_contest_of_two()
     first=st.floats(0.01, 1),
     share=st.floats(0, 1),
     room=st.integers(1, 98),
-    odds=st.floats(0.5, 1e6),
+    strength=st.floats(0.001, 200),
     threshold=st.floats(0.01, 1),
     cost=st.floats(0.1, 20) | st.just(np.inf),
 )
-def test_the_plan_keeps_to_the_room_and_a_dearer_review_never_buys_fewer(first, share, room, odds, threshold, cost):
-    case = {"first": first, "second": share * min(first, 1 - first), "room": room, "odds": odds, "threshold": threshold}
+def test_the_plan_keeps_to_the_room_and_a_dearer_review_never_buys_fewer(first, share, room, strength, threshold, cost):
+    case = partial(planned, first, share * min(first, 1 - first), room=room, strength=strength, threshold=threshold)
     with np.errstate(invalid="raise", divide="raise", over="raise"):
-        assert 0 <= planned(**case, review_cost=cost) <= planned(**case, review_cost=2 * cost) <= room
-        assert planned(**case, review_cost=1) == 0
+        assert 0 <= case(review_cost=cost) <= case(review_cost=2 * cost) <= room
+        assert case(review_cost=1) == 0
 
 
 def test_the_lead_compares_the_two_most_confident_options():
@@ -59,7 +63,7 @@ def test_the_lead_compares_the_two_most_confident_options():
 
 
 def test_the_strength_of_a_vote_is_learnt_as_the_project_grows():
-    lead = pd.DataFrame({"first": [0.8] * 5000, "second": 0.2, "margin": 2})  # two votes gave 4:1, so one gives 2:1
+    lead = pd.DataFrame({"first": [0.8] * 5000, "second": 0.2, "margin": 2, "votes": 4})
 
     assert vote_strength(lead[:0]) == pytest.approx(USUAL_STRENGTH)
-    assert vote_strength(lead) == pytest.approx(np.log(2), abs=0.01)
+    assert vote_strength(lead) == pytest.approx(np.log(4), abs=0.01)  # ln(0.8 / 0.2) * sqrt(4) / 2

@@ -37,7 +37,7 @@ def decide(work: Work, result: Result, settings: Settings, *, left: np.ndarray |
     sure = scores["accepted"].to_numpy(bool, na_value=False) & (turnout.counted >= FEWEST_TO_ACCEPT)
     label = positions(result.confidences.columns, votes["label"])
     lead = measure_lead(_spread(result.confidences, index).to_numpy(float), votes["row"].to_numpy(), label)
-    lead.loc[known] = np.nan
+    lead = lead.assign(votes=turnout.counted).mask(pd.Series(known), axis=0)
     cause, wanted = _route(turnout, known, sure, lambda room: votes_to_buy(lead, room, result, settings), settings)
     facts = {"cause": cause, "counted": turnout.counted, "uncounted": turnout.votes - turnout.counted, "wanted": wanted}
     decisions = pd.DataFrame(
