@@ -46,7 +46,9 @@ def uninvited_sign_up(url):
 
 @pytest.fixture(scope="session")
 def label_studio(tmp_path_factory):
-    with LabelStudio(tmp_path_factory.mktemp("label-studio")) as server:
+    """OTHER_LABEL_STUDIO names the `label-studio` program of another environment, to test another version."""
+    other = os.environ.get("OTHER_LABEL_STUDIO")
+    with LabelStudio(tmp_path_factory.mktemp("label-studio"), executable=Path(other) if other else None) as server:
         yield server
 
 
