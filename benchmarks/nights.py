@@ -40,7 +40,7 @@ Processes = Callable[[], list[psutil.Process]]
 
 
 class Project:
-    """Tasks with `VOTES` simulated votes each, and one more in reserve. A word or two of each text hints at its label."""
+    """Tasks with `VOTES` simulated votes each, and one more in reserve. Half of the texts hint at their label."""
 
     def __init__(self, server: LabelStudio, tasks: int, config: str, accuracy: tuple[float, float], words: int):
         self.server = server
