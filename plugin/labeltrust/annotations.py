@@ -87,6 +87,17 @@ def annotations_of(task: Json) -> list[Json]:
     return task.get("annotations") or task.get("completions") or []
 
 
+def as_seconds(values: pd.Series) -> pd.Series:
+    """Return durations as floats, NaN where a value is none."""
+    seconds = pd.to_numeric(values, errors="coerce").astype(float)
+    return seconds.where(seconds.between(0, float("inf"), inclusive="left"))
+
+
+def as_times(values: pd.Series) -> pd.Series:
+    """Parse ISO 8601 alone. 01/02/2024 has two readings, so there the order of the rows tells which vote is later."""
+    return pd.to_datetime(values.astype(str), utc=True, format="ISO8601", errors="coerce")
+
+
 def _flatten(tasks: Iterable[Json]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a row for each annotation, and a row for each Choices result that points to its annotation's `row`."""
     annotations: list[tuple] = []
@@ -120,7 +131,7 @@ def _describe(annotation: Json) -> tuple:
         who = who.get("email") or who.get("id")
     return (
         annotation.get("id"),
-        UNKNOWN_ANNOTATOR if who is None else str(who),
+        UNKNOWN_ANNOTATOR if who is None else str(who).removesuffix(".0"),
         annotation.get("lead_time"),
         annotation.get("updated_at") or annotation.get("created_at"),
         annotation.get("parent_prediction"),
@@ -132,8 +143,8 @@ def _annotation_table(rows: list[tuple]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=["task", "skipped", "id", "annotator", *_DETAILS])
     return table.astype({"skipped": bool, "ground_truth": bool, "parent_prediction": "Int64"}).assign(
         id=pd.to_numeric(table["id"], errors="coerce"),
-        seconds=pd.to_numeric(table["seconds"], errors="coerce").astype(float),
-        voted_at=pd.to_datetime(table["voted_at"], utc=True, format="ISO8601", errors="coerce"),
+        seconds=as_seconds(table["seconds"]),
+        voted_at=as_times(table["voted_at"]),
     )
 
 

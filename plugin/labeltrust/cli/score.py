@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -53,7 +54,8 @@ def score(files: tuple[Path, ...], out: Path, scorer: str, threshold: float, **r
     settings = Settings(scorer=scorer, threshold=threshold)
     _refuse_to_overwrite([*files, reading["gold"], reading["texts"]], out)
     findings = findings_of(work_from_files(files, **reading), settings, files)
-    _write(findings, out)
+    with _busy("Writing"):
+        _write(findings, out)
     click.echo(_summary(findings, out))
 
 
@@ -62,7 +64,8 @@ def work_from_files(files: Sequence[Path], *, err: bool = False, **reading: Any)
     from labeltrust.files import read_work
     from labeltrust.report.terminal import printable
 
-    work, account = read_work(*files, **reading)
+    with _busy("Reading"):
+        work, account = read_work(*files, **reading)
     click.echo("\n".join(map(printable, str(account).splitlines())), err=err)
     return work
 
@@ -74,8 +77,17 @@ def findings_of(work: Work, settings: Settings, files: Sequence[Path]) -> Findin
     from labeltrust.report import Findings
     from labeltrust.scoring import score_work
 
-    result = score_work(work, settings)
-    return Findings(listed([file.name for file in files], 3), work, result, decide(work, result, settings), settings)
+    with _busy("Scoring"):
+        result = score_work(work, settings)
+        decisions = decide(work, result, settings)
+    return Findings(listed([file.name for file in files], 3), work, result, decisions, settings)
+
+
+def _busy(step: str) -> AbstractContextManager:
+    """Show the step on a terminal while it runs."""
+    from tqdm import tqdm
+
+    return tqdm(desc=step, bar_format="{desc}...", leave=False, disable=None)
 
 
 def _refuse_to_overwrite(inputs: Iterable[Path | None], out: Path) -> None:

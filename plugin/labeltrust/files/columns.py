@@ -40,13 +40,18 @@ TASK = _role(
     *TEXT.patterns,
     "question",
 )
-ANNOTATOR = _role(
+CERTAIN_ANNOTATOR = _role(
     f"(annotator|worker|rater|coder|labell?er|performer|contributor|turker){_ID}( email)?",
     "(completed|annotated|labell?ed|rated|coded|graded) by",
+)
+ANNOTATOR = _role(
+    *CERTAIN_ANNOTATOR.patterns,
     f"(judge|grader|assessor|evaluator|voter|participant|respondent|reviewer){_ID}",
     f"user{_ID}",
 )
-LABEL = _role("label", "vote|annotation|judge?ment", "answer|choice|response|rating|output")
+LABEL = _role(
+    "label", "label (id|name|text|value)", "vote|annotation|judge?ment", "answer|choice|response|rating|output"
+)
 QUESTION = _role("question( ?(id|name))?|from name|criterion|aspect|dimension|attribute")
 GOLD = _role(
     "(gold|golden|gold standard|truth|ground ?truth|gt|expected)( ?(label|answer|class)s?)?",
@@ -87,6 +92,11 @@ def words(name: str) -> str:
 def stem(name: str) -> str:
     """Return a name less its numbers, which `opinion1` and `opinion6` share."""
     return re.sub(r"\d+", "", name)
+
+
+def number_in(name: str) -> str:
+    """Return the last number in a name, or "" if it has none."""
+    return "".join(re.findall(r"\d+", name)[-1:])
 
 
 def spelt_as(wanted: str, names: list[str]) -> str | None:

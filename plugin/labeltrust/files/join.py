@@ -8,10 +8,10 @@ import pandas as pd
 from labeltrust.annotations import UNKNOWN_ANNOTATOR
 from labeltrust.errors import LabeltrustError
 from labeltrust.files.columns import spelt_as, words
+from labeltrust.files.comparing import comparable
 from labeltrust.files.reading import Reading
 from labeltrust.files.spelling import fold, respelt
 from labeltrust.files.table import listed
-from labeltrust.files.uploads import without_upload_prefix
 
 Project = list[Reading]  # exports of one project, in which an id means one thing
 
@@ -47,20 +47,22 @@ def _keyed_by(reading: Reading, key: str | None) -> Reading:
             f"Not every task in {reading.table.name} has a value for {key!r}. "
             f"Give --task one of: {listed([reading.id_column, *reading.data])}."
         )
-    return replace(_renamed(reading, "task", without_upload_prefix(reading.data[column]).to_dict()), id_column=None)
+    return replace(_renamed(reading, "task", comparable(reading.data[column]).to_dict()), id_column=None)
 
 
 def _projects(readings: list[Reading]) -> list[Project]:
-    """Group the exports that hold the very same annotation."""
-    projects: list[Project] = []
-    for reading in readings:
-        same = [p for p in projects if any(not reading.annotations.isdisjoint(other.annotations) for other in p)]
-        if not same:
-            projects.append([reading])
-            continue
-        same[0].extend([*(other for project in same[1:] for other in project), reading])
-        projects = [project for project in projects if not any(project is merged for merged in same[1:])]
-    return projects
+    """Group the exports that hold the very same annotations, or that a third export links."""
+    group = list(range(len(readings)))
+    for one, other in combinations(range(len(readings)), 2):
+        if _same_project(readings[one], readings[other]):
+            kept, merged = sorted((group[one], group[other]))
+            group = [kept if number == merged else number for number in group]
+    return [[reading for n, reading in zip(group, readings, strict=True) if n == kept] for kept in sorted(set(group))]
+
+
+def _same_project(one: Reading, other: Reading) -> bool:
+    ids = one.annotations.keys() & other.annotations.keys()
+    return bool(ids) and 2 * sum(one.annotations[id_].matches(other.annotations[id_]) for id_ in ids) >= len(ids)
 
 
 def _join_tasks(projects: list[Project]) -> list[Project]:
@@ -87,7 +89,7 @@ def _data_keys(project: Project, shared: list[str]) -> dict[str, tuple]:
     data = data[~data.index.duplicated(keep="last")].sort_index(key=lambda ids: ids.str.zfill(12))
     if data.columns.empty:
         return {task: (task,) for task in data.index}
-    values = data[shared or list(data)].apply(lambda cells: without_upload_prefix(cells).str.replace("\r", ""))
+    values = data[shared or list(data)].apply(comparable)
     occurrence = values.groupby(list(values), sort=False).cumcount()
     return dict(zip(data.index, zip(occurrence, *(cells for _, cells in values.items()), strict=True), strict=True))
 
@@ -109,7 +111,7 @@ class _Roster:
     def __init__(self, project: Project) -> None:
         self.people = {name for reading in project for name in reading.votes["annotator"].unique()}
         self.tasks = {task for reading in project for task in reading.votes["task"].unique()}
-        self.annotation_ids = {mark[0] for reading in project for mark in reading.annotations}
+        self.annotation_ids = {id_ for reading in project for id_ in reading.annotations}
 
     def namesakes_in(self, other: "_Roster") -> set[str]:
         """Return the names that stand for another person in the other project."""

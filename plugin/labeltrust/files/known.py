@@ -1,6 +1,5 @@
 """What is known about tasks besides their votes: gold and texts."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,11 +7,11 @@ import pandas as pd
 
 from labeltrust.errors import LabeltrustError
 from labeltrust.files import columns as roles
-from labeltrust.files.columns import Role, spelt_as
+from labeltrust.files.columns import Role, number_in, spelt_as, words
+from labeltrust.files.comparing import comparable
 from labeltrust.files.containers import load
 from labeltrust.files.spelling import like
 from labeltrust.files.table import Table, listed
-from labeltrust.files.uploads import without_upload_prefix
 from labeltrust.files.values import is_prose
 from labeltrust.work import KEY
 
@@ -54,7 +53,7 @@ def gold_rows(
             raise table.lacks("question column", f"Add one, which holds one of: {listed(options)}.")
         labels = table.cells[_value_column(table, rest, _GOLD_LABEL, "label")]
         rows = pd.DataFrame(
-            {"task": tasks, "question": [*options][0] if questions is None else questions, "label": labels}
+            {"task": tasks, "question": next(iter(options)) if questions is None else questions, "label": labels}
         )
     return rows[(rows["label"] != "") & (rows["task"] != "")]
 
@@ -84,9 +83,9 @@ def text_columns(data: pd.DataFrame, questions: Sequence[str]) -> dict[str, list
     """Return the columns of `data` that each question is about. On a page of six, `opinion3` is about `tweet3`."""
     prose = [name for name, values in data.items() if is_prose(values) and not roles.REMARK.fits(name)]
     prose = prose or [name for name, values in data.items() if is_prose(values) and (values != "").mean() > 0.9]
-    paged = len(questions) > 1 and all(_number(question) in map(_number, prose) for question in questions)
+    paged = len(questions) > 1 and all(number_in(question) in map(number_in, prose) for question in questions)
     return {
-        question: [name for name in prose if not paged or _number(name) in ("", _number(question))]
+        question: [name for name in prose if not paged or number_in(name) in ("", number_in(question))]
         for question in questions
     }
 
@@ -101,17 +100,13 @@ def texts_in(data: pd.DataFrame, columns: dict[str, list[str]]) -> pd.Series | N
     return pd.concat(joined, names=["question", "task"]).swaplevel().rename("text") if joined else None
 
 
-def _number(name: str) -> str:
-    return "".join(re.findall(r"\d+", name)[-1:])
-
-
 def _tasks(
     table: Table, data: pd.DataFrame | None, named: str | None, *, by_data: bool = True
 ) -> tuple[pd.Series, list[str]]:
     """Return each row's task, and the columns that remain."""
     column = (named and spelt_as(named, table.columns)) or roles.TASK.first(table.columns)
     keys = [] if data is None else [name for name in table.columns if name in data and (by_data or name == column)]
-    if data is not None and keys and (column is None or (column in keys and roles.words(column) != "task")):
+    if data is not None and keys and (column is None or (column in keys and words(column) != "task")):
         keys = [column] if column and data[column].is_unique else [key for key in keys if not _GOLD_LABEL.fits(key)]
         return _tasks_by_data(table.cells[keys], data[keys]), [name for name in table.columns if name not in keys]
     if column is None:
@@ -121,7 +116,7 @@ def _tasks(
 
 def _tasks_by_data(cells: pd.DataFrame, data: pd.DataFrame) -> pd.Series:
     def keys(frame: pd.DataFrame) -> list[tuple]:
-        return list(frame.apply(without_upload_prefix).itertuples(index=False, name=None))
+        return list(frame.apply(comparable).itertuples(index=False, name=None))
 
     tasks = dict(zip(keys(data), data.index, strict=True))
     return pd.Series([tasks.get(key, " ".join(key)) for key in keys(cells)], cells.index, str)

@@ -31,6 +31,13 @@ def single_choice(answers: pd.DataFrame, task: pd.Series, name: str, *, named: b
     return pd.DataFrame(kept, index=answers.index), notes_on_unusable(unusable, kept, name)
 
 
+def as_labels(values: pd.Series, name: str) -> pd.Series:
+    """Return the cells of a table's only question as labels, or refuse them."""
+    labels, why = _unpack(values)
+    notes_on_unusable({"its labels": why} if why else {}, (), name)
+    return labels
+
+
 def notes_on_unusable(unusable: dict[str, str], kept: Collection[str], name: str) -> list[str]:
     """Name the questions that are left out, or refuse the file if there are no others."""
     described = [f"{question} ({why})" for question, why in unusable.items()]
@@ -65,11 +72,13 @@ def _choices(text: str) -> list | None:
 
 
 def _joins_labels(distinct: pd.Series) -> bool:
-    """Whether some cell is several of the column's labels, as in `cat|dog`. `1,5` is a number, though."""
+    """Whether some cell is several labels: `cat, dog` if both are labels, `cat|dog` if either is. `1,5` is a number."""
     labels = set(distinct.tolist())
-    joined = distinct[distinct.str.contains("[|;,]") & ~distinct.str.fullmatch(r"-?\d+,\d+")]
-    parts = [{part.strip() for part in re.split("[|;,]", text)} for text in joined]
-    return any(len(choices) > 1 and choices <= labels for choices in parts) or joined.str.contains(r"\S\|\S").any()
+    for text in distinct[distinct.str.contains("[|;,]") & ~distinct.str.fullmatch(r"-?\d+,\d+")]:
+        known = [part.strip() in labels for part in re.split("[|;,]", text)]
+        if all(known) or ("|" in text and any(known)):
+            return True
+    return False
 
 
 def _is_remark(question: str, values: pd.Series, task: pd.Series) -> bool:

@@ -47,6 +47,7 @@ def read_work(
     readings = align(read_sources(paths, Request(task=task, annotator=annotator, labels=labels)), task)
     votes = pd.concat([reading.votes.assign(source=n) for n, reading in enumerate(readings)], ignore_index=True)
     votes, notes = _one_spelling(votes.astype(dict.fromkeys(VOTE_COLUMNS, str)), readings)
+    notes += _overlap_notes(votes) if len(readings) > 1 else []
     votes = latest_votes(votes).reset_index(drop=True)
     kept = votes["source"].value_counts()
     files = [_account(reading, int(kept.get(n, 0))) for n, reading in enumerate(readings)]
@@ -59,7 +60,9 @@ def read_work(
     )
     work, gold_notes = with_gold(work, readings, gold, task)
     work, text_notes = with_texts(work, texts, task)
-    return work, Account(files=files, notes=[*notes, *_overlap_notes(votes, len(readings)), *gold_notes, *text_notes])
+    if not votes.duplicated(KEY).any():
+        notes.append("No task has two votes, so no label can be accepted.")
+    return work, Account(files=files, notes=[*notes, *gold_notes, *text_notes])
 
 
 def _one_spelling(votes: pd.DataFrame, readings: list[Reading]) -> tuple[pd.DataFrame, list[str]]:
@@ -95,13 +98,8 @@ def _data(readings: list[Reading]) -> pd.DataFrame:
     return data[~data.index.duplicated()].fillna("").rename_axis("task")
 
 
-def _overlap_notes(votes: pd.DataFrame, sources: int) -> list[str]:
+def _overlap_notes(votes: pd.DataFrame) -> list[str]:
     """Say how far the tables overlap, since a join that found nothing would otherwise pass unseen."""
-    notes = []
-    if sources > 1:
-        shared = int((votes.groupby("task")["source"].nunique() > 1).sum())
-        hint = "" if shared else " If they hold the same tasks, name what identifies a task with --task."
-        notes.append(f"{counted(shared, 'task')} got votes from more than one file or sheet.{hint}")
-    if not votes.duplicated(KEY).any():
-        notes.append("No task has two votes, so no label can be accepted.")
-    return notes
+    shared = int((votes.groupby("task")["source"].nunique() > 1).sum())
+    hint = "" if shared else " If they hold the same tasks, name what identifies a task with --task."
+    return [f"{counted(shared, 'task')} with votes in more than one file or sheet.{hint}"]

@@ -2,15 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from labeltrust.errors import LabeltrustError
 from labeltrust.files.table import Table
 from labeltrust.files.values import filled
-from labeltrust.work import KEY, VOTE_COLUMNS
+from labeltrust.work import KEY
 
-Mark = tuple[str, ...]
+
+class Mark(NamedTuple):
+    """What Label Studio's exports say of an annotation. Its id is not enough: each install counts from 1."""
+
+    task: str
+    created_at: str
+    seconds: float
+    unique_id: str | None = None
+
+    def matches(self, other: "Mark") -> bool:
+        if self.unique_id and other.unique_id:
+            return self.unique_id == other.unique_id
+        return self[:2] == other[:2] and not abs(self.seconds - other.seconds) > 0.001  # NaN matches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +38,7 @@ class Reading:
     data: indexed by task.
     gold: `task`, `question`, `label`.
     id_column: set where the tool made up the task ids, so that they mean nothing in another file.
-    annotations: for Label Studio, a mark for each annotation that starts with its id, and no other install has.
+    annotations: for Label Studio, the mark of each annotation, by its id.
     """
 
     table: Table
@@ -37,7 +51,7 @@ class Reading:
     gold: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
     id_column: str | None = None
-    annotations: frozenset[Mark] = frozenset()
+    annotations: dict[str, Mark] = field(default_factory=dict)
 
 
 def gather(
@@ -49,16 +63,13 @@ def gather(
         columns of `answers` fill in the one that is missing.
     void: why a row's answers do not count, or "".
     """
-    counted = pd.Series(True, rows.index) if void is None else void == ""
-    left_out: Counter[str] = Counter()
-    if void is not None:
-        left_out.update((void[~counted].value_counts() * answers.shape[1]).to_dict())
-    heading = {"annotator", "question"} - set(rows.columns)
-    parts = [pd.DataFrame(columns=VOTE_COLUMNS, dtype=str)] if answers.empty else []
-    for name, labels in answers.items():
-        given = counted & (labels != "")
-        parts.append(rows[given].assign(label=labels[given], **dict.fromkeys(heading, name)))
-    votes = pd.concat(parts).sort_index(kind="stable")
+    counted = np.ones(len(rows), bool) if void is None else (void == "").to_numpy(bool)
+    row, column = np.nonzero((answers != "").to_numpy(bool) & counted[:, None])
+    cells = pd.concat([labels for _, labels in answers.items()] or [pd.Series([], dtype=str)], ignore_index=True)
+    votes = rows.take(row).assign(label=cells.array.take(column * len(rows) + row))
+    for heading in {"annotator", "question"}.difference(rows.columns):
+        votes[heading] = answers.columns.take(column).astype(str)
+    left_out = Counter({} if void is None else (void[~counted].value_counts() * answers.shape[1]).to_dict())
     left_out["empty"] += int(counted.sum()) * answers.shape[1] - len(votes)
     placed = _placed(votes, table)
     left_out["without an annotator"] += len(votes) - len(placed)
@@ -83,6 +94,11 @@ def void_by_status(status: pd.Series) -> pd.Series:
     """Return "rejected" or "skipped" for the rows whose status says so, and "" for the rest."""
     causes = {"rejected": "rejected", "skipped": "skipped", "expired": "skipped", "cancelled": "skipped"}
     return status.str.lower().map(causes).fillna("")
+
+
+def described(**columns: str | None) -> str:
+    """Say which column was given which role."""
+    return "; ".join(f"{role}: {column}" for role, column in columns.items() if column)
 
 
 def with_prefix(cells: pd.DataFrame, prefix: str) -> pd.DataFrame:

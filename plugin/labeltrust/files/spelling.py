@@ -12,8 +12,9 @@ _GUARD = re.compile(f"^'(?={FORMULA_START})")  # the apostrophe that keeps a cel
 
 
 def fold(text: str) -> str:
-    """Return what `text` has in common with its spellings in another case or with other spaces."""
-    return " ".join(unicodedata.normalize("NFC", _GUARD.sub("", text)).casefold().split())
+    """Return what `text` has in common with its spellings in another case, with other spaces or with a full stop."""
+    plain = " ".join(unicodedata.normalize("NFKC", _GUARD.sub("", text)).casefold().split())
+    return plain[:-1] if plain.endswith(".") and plain[-2:-1].isalpha() else plain
 
 
 def spellings(values: pd.Series) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """A file's or a sheet's content as text, before anything is known about what it means."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -46,21 +48,24 @@ class Table:
 def as_cells(records: list[Record]) -> pd.DataFrame:
     """Return JSON objects as text, with a column for each key."""
     keys = dict.fromkeys(key for record in records for key in record)
-    columns = {as_text(key): [as_text(record.get(key)) for record in records] for key in keys}
+    columns = {as_text(key): [as_text(record.get(key)).strip() for record in records] for key in keys}
     return pd.DataFrame(columns, index=pd.RangeIndex(1, len(records) + 1), dtype=str)
 
 
 def as_text(value: object) -> str:
     """Return a JSON value or a spreadsheet's cell as a person would have typed it."""
-    if value is None or value != value:
+    if isinstance(value, str) and value.isascii():
+        return value
+    if value is None or value != value:  # NaN
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value).strip()
-    return text if text.isascii() else text.encode(errors="replace").decode()  # JSON can hold half of an emoji
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    return text.encode(errors="replace").decode()  # JSON can hold half of an emoji
 
 
-def listed(names: Any, most: int = 12) -> str:
-    """Join `names` for a message, cut short if they are many or long."""
-    shown = [name if len(name) <= 60 else f"{name[:57]}..." for name in map(str, list(names)[:most])]
+def listed(names: Collection[object], most: int = 12) -> str:
+    """Join `names` for a message, cut short if they are many or long, with control characters spelt out."""
+    printable = (name if name.isprintable() else repr(name) for name in map(str, islice(names, most)))
+    shown = [name if len(name) <= 60 else f"{name[:57]}..." for name in printable]
     return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -7,6 +7,7 @@ import pandas as pd
 from labeltrust.scoring import MAX_OPTIONS
 
 _SAMPLE = 2000
+_VOTES_SAMPLED = 100_000
 _NOT_WORDS = r"""[a-z][a-z0-9+]*://\S*$|/\S*/|data:\w+/|\[\s*[\[{"]|\{\s*\""""  # a link, a path or JSON
 _CHARACTERS_A_WORD = 2  # in Chinese, Japanese and Thai, which have no spaces
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
@@ -32,11 +33,12 @@ def could_be_labels(values: pd.Series, task: pd.Series) -> bool:
 
 def is_free_text(values: pd.Series, task: pd.Series) -> bool:
     """Whether people typed what they liked: nearly every value belongs to a single task, and they are long or many."""
-    if filled(values).nunique() < 4:
-        return False
+    values = filled(values).head(_VOTES_SAMPLED)
     used = _tasks_using(values, task)
+    if len(used) < 4:
+        return False
     single, words = (used == 1).mean(), _mean_words(values)
-    seldom_agree = len(used) >= 0.8 * len(filled(values))
+    seldom_agree = len(used) >= 0.8 * len(values)
     sentences = (words >= 3 and seldom_agree) or (words >= 5 and len(used) >= 5)
     return bool((single >= 0.8 and sentences) or (single >= 0.9 and len(used) > 50))
 
@@ -46,21 +48,12 @@ def varies_within(values: pd.Series, task: pd.Series) -> bool:
     return bool(_pairs(values, task)["task"].duplicated().any())
 
 
-def as_seconds(values: pd.Series) -> pd.Series:
-    return pd.to_numeric(values.str.replace(",", "."), errors="coerce").astype(float)
-
-
-def as_times(values: pd.Series) -> pd.Series:
-    """Parse ISO 8601 alone. 01/02/2024 has two readings, so there the order of the rows tells which vote is later."""
-    return pd.to_datetime(values, utc=True, format="ISO8601", errors="coerce")
-
-
 def _tasks_using(values: pd.Series, task: pd.Series) -> pd.Series:
     return _pairs(filled(values), task)["value"].value_counts()
 
 
 def _pairs(values: pd.Series, task: pd.Series) -> pd.DataFrame:
-    return pd.DataFrame({"value": values, "task": task.reindex(values.index)}).drop_duplicates()
+    return pd.DataFrame({"value": values, "task": task.loc[values.index]}).drop_duplicates()
 
 
 def _sample(values: pd.Series) -> list[str]:

@@ -11,11 +11,14 @@ from labeltrust.files.containers.workbook import is_workbook, read_workbook
 from labeltrust.files.table import Table
 
 MAX_BYTES = 2 * 10**9
+_SIGNATURE_LENGTH = 32  # archives, images and databases have a zero byte this early
 
 
 def load(path: Path) -> list[Table]:
     """Return the file's table, or one for each visible sheet. None of them is empty."""
     content = _content(path)
+    if not content:
+        raise LabeltrustError(f"{path} is empty. Export or save it again.")
     tables = read_workbook(content, path) if is_workbook(content) else [_read_text(content, path)]
     if filled := [table for table in tables if len(table.rows)]:
         return filled
@@ -37,8 +40,9 @@ def _content(path: Path) -> bytes:
 def _read_text(content: bytes, path: Path) -> Table:
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
-    if "\0" in text:
+    if "\0" in text[:_SIGNATURE_LENGTH]:
         raise LabeltrustError(f"{path} is neither text nor a workbook. Unpack it, or save it as CSV in UTF-8.")
+    text = text.replace("\0", "")  # fixed-width fields are padded with it
     rows = read_records(text, str(path)) if is_json(text, path) else read_delimited(text, str(path))
     encoding = decoded.original_encoding or "utf-8"
     notes = [] if encoding.startswith("utf") else [f"Read as {encoding}. If letters look wrong, save it as UTF-8."]

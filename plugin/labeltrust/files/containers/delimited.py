@@ -3,11 +3,13 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
-from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from labeltrust.errors import LabeltrustError
 from labeltrust.files.containers.header import SAMPLE_ROWS, header_row, under_header
@@ -15,72 +17,69 @@ from labeltrust.files.containers.header import SAMPLE_ROWS, header_row, under_he
 SEPARATORS = ",\t;|"
 _SAMPLE_CHARACTERS = 2_000_000
 _LONGEST_CELL = 2**31 - 1
-
-Quoting = Literal[0, 3]
+_BATCH_ROWS = 500  # few enough that Python's lists are gone before its garbage collector looks at them
+_ROW = pa.large_list(pa.large_string())
 
 
 def read_delimited(text: str, name: str) -> pd.DataFrame:
     """Return the cells under the header. A row may be shorter than the header, but hold nothing beyond it."""
     csv.field_size_limit(_LONGEST_CELL)
     separator = max(SEPARATORS, key=lambda separator: _regularity(text[:_SAMPLE_CHARACTERS], separator))
-    text = text.replace("\r\r\n", "\n")  # what Python's csv module writes through a text file on Windows
-    quoting, widths = _measure(text, separator, name)
-    if not widths.any():
+    rows = _parse(text.replace("\r\r\n", "\n"), separator, name)  # as Python's csv module ends lines on Windows
+    widths = pc.list_value_length(rows).to_numpy()
+    if not widths[:SAMPLE_ROWS].any():
         return pd.DataFrame()
-    grid = _parse(text, separator, quoting, int(widths.max()))
-    header = header_row(grid)
-    _refuse_overflow(grid.iloc[header:, widths[header] :], separator, name)
-    return under_header(grid, header)
+    header = header_row(_grid(rows[:SAMPLE_ROWS], widths[:SAMPLE_ROWS].max()))
+    _refuse_overflow(rows, header, separator, name)
+    return under_header(_grid(rows, widths[header]), header)
 
 
-def _regularity(sample: str, separator: str) -> tuple[int, int, int]:
-    """Rank a separator by the rows that it splits, then by those it splits alike, then by their width."""
-    rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    width, alike = widths.most_common(1)[0] if widths else (0, 0)
-    return widths.total() + alike, alike, width
+def _regularity(sample: str, separator: str) -> tuple[float, int]:
+    """Rank a separator by the share of rows that it splits, and splits alike, and then by their width."""
+    rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    widths = [len(row) for row in islice(filter(None, rows), SAMPLE_ROWS)]
+    split = Counter(width for width in widths if width > 1)
+    width, alike = split.most_common(1)[0] if split else (0, 0)
+    return (split.total() + alike) / max(len(widths), 1), width
 
 
-def _measure(text: str, separator: str, name: str) -> tuple[Quoting, np.ndarray]:
-    """Return how the text is quoted, and each row's number of cells.
-
-    pandas lets a stray quote swallow the rows after it, so the strict parser has the first look.
-    """
-    widths: list[int] = []
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+def _parse(text: str, separator: str, name: str) -> pa.Array:
+    """Return each row's cells. The parser is strict, because otherwise a stray quote swallows the rows after it."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        widths.extend(map(len, rows))
+        return _as_array(reader)
     except csv.Error as error:
-        plain = np.array([line.count(separator) + 1 if line.strip() else 0 for line in io.StringIO(text, newline="")])
-        if separator == "\t" and len(np.unique(plain[plain > 1])) == 1:  # many programs write TSV with no quoting
-            return csv.QUOTE_NONE, plain
+        rows = _as_array(line.split(separator) for line in io.StringIO(text, newline=None))
+        widths = pc.list_value_length(rows).to_numpy()
+        if separator == "\t" and not text.startswith('"') and len(np.unique(widths[widths > 1])) == 1:
+            return rows  # many programs write TSV with no quoting at all
         raise LabeltrustError(
-            f"{name} has a quote that is not closed properly in row {len(widths) + 1} ({error}). If the file was cut "
-            'short, export it again. Otherwise double each quote inside a quoted cell: "a 14"" lamp".'
+            f"{name} has a quote that is not closed properly, on or before line {reader.line_num} ({error}). If the "
+            'file was cut short, export it again. Otherwise double each quote inside a quoted cell: "a 14"" lamp".'
         ) from error
-    return csv.QUOTE_MINIMAL, np.array(widths, int)
 
 
-def _parse(text: str, separator: str, quoting: Quoting, width: int) -> pd.DataFrame:
-    grid = pd.read_csv(
-        io.StringIO(separator * (width - 1) + "\n" + text),  # pandas takes the width from the first row
-        sep=separator,
-        quoting=quoting,
-        header=None,
-        names=range(width),
-        dtype=str,
-        na_filter=False,
-        skipinitialspace=True,
-        skip_blank_lines=False,
-        low_memory=False,
-    )
-    return pd.DataFrame({position: column.str.strip() for position, column in grid.iloc[1:].items()})
+def _as_array(rows: Iterator[list[str]]) -> pa.Array:
+    batches = iter(lambda: list(islice(rows, _BATCH_ROWS)), [])
+    return pa.chunked_array([pa.array(batch, _ROW) for batch in batches], _ROW).combine_chunks()
 
 
-def _refuse_overflow(beyond_header: pd.DataFrame, separator: str, name: str) -> None:
-    overflows = (beyond_header != "").any(axis=1)
-    if overflows.any():
+def _grid(rows: pa.Array, width: int) -> pd.DataFrame:
+    """Return the first `width` cells of each row, stripped, with "" for those that it lacks."""
+    cells, offsets = rows.values, rows.offsets.to_numpy()
+    columns = {}
+    for position in range(width):
+        places = offsets[:-1] + position
+        column = cells.take(pa.array(places, mask=places >= offsets[1:])).fill_null("")
+        columns[position] = pc.utf8_trim_whitespace(column).to_pandas()
+    return pd.DataFrame(columns, pd.RangeIndex(len(rows))).set_axis(pd.RangeIndex(1, len(rows) + 1))
+
+
+def _refuse_overflow(rows: pa.Array, header: int, separator: str, name: str) -> None:
+    beyond = pc.list_slice(rows[header:], len(rows[header]))
+    filled = pc.not_equal(pc.utf8_trim_whitespace(beyond.flatten()), "")
+    if len(overflowing := pc.list_parent_indices(beyond).filter(filled)):
         raise LabeltrustError(
-            f"Row {overflows.idxmax()} of {name} has more cells than the header. "
+            f"Row {header + overflowing[0].as_py() + 1} of {name} has more cells than the header. "
             f"Put quotes around each cell that holds {separator!r}, or give the last column a name."
         )

@@ -35,7 +35,7 @@ def read_workbook(content: bytes, path: Path) -> list[Table]:
 
 
 def _cells(sheet: CalamineSheet) -> pd.DataFrame:
-    rows = [[as_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    rows = [[as_text(value).strip() for value in row] for row in sheet.to_python(skip_empty_area=False)]
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:  # a task's id, merged down over the rows of its votes
             row[left : left + 1] = rows[top][left : left + 1]

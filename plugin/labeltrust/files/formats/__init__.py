@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from labeltrust.files.columns import Request
-from labeltrust.files.formats import label_studio, label_studio_flat, long, mturk, one_each, toloka, wide
+from labeltrust.files.formats import label_studio, label_studio_flat, long, mturk, one_each, slots, toloka, wide
 from labeltrust.files.reading import Reading
 from labeltrust.files.table import Table
 
@@ -13,6 +13,7 @@ FORMATS: list[Callable[[Table, Request], Reading | None]] = [
     label_studio_flat.read,
     mturk.read,
     toloka.read,
+    slots.read,
     long.read,
     one_each.read,
     wide.read,

@@ -2,15 +2,13 @@
 
 import pandas as pd
 
-from labeltrust.annotations import Annotations, annotations_of, read_annotations
+from labeltrust.annotations import Annotations, annotations_of, as_seconds, read_annotations
 from labeltrust.errors import LabeltrustError
 from labeltrust.files.columns import Request, spelt_as
 from labeltrust.files.questions import notes_on_unusable
 from labeltrust.files.reading import Mark, Reading
 from labeltrust.files.table import Record, Table, as_cells, as_text, listed
 from labeltrust.work import VOTE_COLUMNS
-
-_LEAD_TIME_DIGITS = 6  # the last digits of a float differ from one kind of export to another
 
 
 def read(table: Table, request: Request) -> Reading | None:
@@ -42,12 +40,6 @@ def read(table: Table, request: Request) -> Reading | None:
     )
 
 
-def mark(annotation: object, task: object, created_at: object, lead_time: object) -> Mark:
-    """Identify an annotation by what every kind of export says of it. Each install counts ids from 1."""
-    seconds = as_text(lead_time)[:_LEAD_TIME_DIGITS].rstrip("0").rstrip(".")
-    return as_text(annotation), as_text(task), as_text(created_at), seconds
-
-
 def _is_task(record: Record) -> bool:
     annotations = record.get("annotations", record.get("completions"))
     return isinstance(annotations, list) and isinstance(record.get("data"), dict)
@@ -75,11 +67,10 @@ def _chosen(tasks: list[Record], name: str, wanted: tuple[str, ...]) -> tuple[An
     return read_annotations(tasks, options), notes_on_unusable(unusable, options, name)
 
 
-def _marks(tasks: list[Record]) -> frozenset[Mark]:
-    marks = set()
-    for task in tasks:
-        for annotation in annotations_of(task):
-            marks.add(mark(annotation.get("id"), task["id"], annotation.get("created_at"), annotation.get("lead_time")))
-            if unique := annotation.get("unique_id"):  # unlike the lead time, it survives an edit
-                marks.add((as_text(annotation.get("id")), unique))
-    return frozenset(marks)
+def _marks(tasks: list[Record]) -> dict[str, Mark]:
+    found = [(task["id"], annotation) for task in tasks for annotation in annotations_of(task)]
+    seconds = as_seconds(pd.Series([annotation.get("lead_time") for _, annotation in found])).tolist()
+    return {
+        as_text(annotation.get("id")): Mark(task, str(annotation.get("created_at")), spent, annotation.get("unique_id"))
+        for (task, annotation), spent in zip(found, seconds, strict=True)
+    }

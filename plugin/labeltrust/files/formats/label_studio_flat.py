@@ -2,14 +2,13 @@
 
 import pandas as pd
 
-from labeltrust.annotations import UNKNOWN_ANNOTATOR
+from labeltrust.annotations import UNKNOWN_ANNOTATOR, as_seconds, as_times
 from labeltrust.files.columns import GOLD, REMARK, Request, named_column, stem
-from labeltrust.files.formats.label_studio import mark
+from labeltrust.files.comparing import comparable
 from labeltrust.files.questions import single_choice
-from labeltrust.files.reading import Reading, gather, task_data
+from labeltrust.files.reading import Mark, Reading, gather, task_data
 from labeltrust.files.table import Table, listed
-from labeltrust.files.uploads import without_upload_prefix
-from labeltrust.files.values import as_seconds, as_times, could_be_labels, filled, varies_within
+from labeltrust.files.values import could_be_labels, filled, varies_within
 
 _SIGNATURE = {"id", "annotator", "annotation_id"}
 _OWN_COLUMNS = _SIGNATURE | {"created_at", "updated_at", "lead_time", "agreement", "history"}
@@ -27,7 +26,6 @@ def read(table: Table, request: Request) -> Reading | None:
     answers, notes = single_choice(cells[named or typed], cells["id"], table.name, named=bool(named))
     votes, left_out = gather(table, _rows(cells), answers)
     data = [column for column in _open_columns(table) if column not in {*typed, *named}]
-    done = cells[cells["annotation_id"] != ""]
     return Reading(
         table=table,
         kind=f"a Label Studio {'JSON-MIN' if table.records else 'CSV or TSV'} export (task data: {listed(data)})",
@@ -37,14 +35,12 @@ def read(table: Table, request: Request) -> Reading | None:
         data=task_data(cells[data], cells["id"]).rename(columns=lambda name: name.removeprefix("_data_")),
         notes=notes,
         id_column="id",
-        annotations=frozenset(
-            map(mark, *(done[c].tolist() for c in ("annotation_id", "id", "created_at", "lead_time")))
-        ),
+        annotations=_marks(cells[cells["annotation_id"] != ""]),
     )
 
 
 def _is_export(table: Table) -> bool:
-    nested = bool(table.records) and "annotation_id" not in table.records[0]  # spares turning a full export into cells
+    nested = bool(table.records) and "annotations" in table.records[0]  # spares turning a full export into cells
     return not nested and set(table.columns) >= _SIGNATURE
 
 
@@ -63,8 +59,16 @@ def _rows(cells: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _marks(cells: pd.DataFrame) -> dict[str, Mark]:
+    marks = map(Mark, cells["id"].tolist(), cells["created_at"].tolist(), as_seconds(cells["lead_time"]).tolist())
+    return dict(zip(cells["annotation_id"].tolist(), marks, strict=True))
+
+
 def _answer_columns(table: Table, request: Request) -> list[str]:
-    """Return the columns that annotators filled in. The export does not say, so this weighs what it shows."""
+    """Return the columns that annotators filled in. The export does not say, so this weighs what it shows.
+
+    Only an answer can differ between two annotations of a task, and only data can be there before the first.
+    """
     cells, task = table.cells, table.cells["id"]
     untouched = cells[(cells["annotation_id"] == "") & (cells["annotator"] == "")]
     after_id = _keys_after_id(table)
@@ -72,15 +76,18 @@ def _answer_columns(table: Table, request: Request) -> list[str]:
     varying = [column for column in possible if varies_within(cells[column], task)]
     varying = varying or _varying_between_files(table, request, possible)
     steady = [c for c in possible if c not in varying and not GOLD.fits(c) and could_be_labels(cells[c], task)]
-    few_repeats = task[task.duplicated()].nunique() < _TASKS_TO_DISAGREE
-    if not untouched.empty or (after_id and few_repeats):
-        unanimous = steady
-    elif varying:
-        unanimous = [column for column in steady if stem(column) in map(stem, varying)]
-    else:
-        unanimous = [column for column in steady if not REMARK.fits(column)]
-        unanimous = unanimous if len(set(map(stem, unanimous))) == 1 else []
-    return [column for column in possible if column in varying or column in unanimous]
+    data_is_ruled_out = len(untouched) or (after_id and task[task.duplicated()].nunique() < _TASKS_TO_DISAGREE)
+    answers = {*varying, *(steady if data_is_ruled_out else _unanimous(steady, varying))}
+    return [column for column in possible if column in answers] or after_id
+
+
+def _unanimous(steady: list[str], varying: list[str]) -> list[str]:
+    """Of the columns on which nobody disagrees, return those named like an answer that varies, or the only choice."""
+    asked = {stem(column) for column in varying if not REMARK.fits(column)}
+    if asked:
+        return [column for column in steady if stem(column) in asked]
+    choices = [column for column in steady if not REMARK.fits(column)]
+    return choices if len(set(map(stem, choices))) == 1 else []
 
 
 def _keys_after_id(table: Table) -> list[str]:
@@ -107,7 +114,7 @@ def _varying_between_files(table: Table, request: Request, possible: list[str]) 
 
 def _matched(table: Table, other: Table, key: str, shared: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     ours, theirs = (
-        source.cells[shared].apply(without_upload_prefix).drop_duplicates(key, keep=False).set_index(key)
+        source.cells[shared].apply(comparable).drop_duplicates(key, keep=False).set_index(key)
         for source in (table, other)
     )
     return ours.align(theirs, join="inner", axis=0)

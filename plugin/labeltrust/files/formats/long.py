@@ -2,12 +2,14 @@
 
 import pandas as pd
 
+from labeltrust.annotations import as_seconds, as_times
 from labeltrust.files import columns as roles
 from labeltrust.files.columns import Request, named_column, words
+from labeltrust.files.formats.wide_annotators import annotator_columns
 from labeltrust.files.questions import single_choice
-from labeltrust.files.reading import Reading, gather, gold_in, task_data, void_by_status
+from labeltrust.files.reading import Reading, described, gather, gold_in, task_data, void_by_status
 from labeltrust.files.table import Table, listed
-from labeltrust.files.values import as_seconds, as_times, could_be_labels, filled, varies_within
+from labeltrust.files.values import could_be_labels, filled, varies_within
 
 _DETAILS = (roles.SECONDS, roles.TIME, roles.STATUS, roles.SKIPPED, roles.GOLD, roles.DERIVED, roles.ANNOTATOR)
 
@@ -22,7 +24,7 @@ def read(table: Table, request: Request) -> Reading | None:
         return None
     free = [column for column in free if column != annotator]
     task = task or _task(table, free, annotator)
-    if not (request.annotator or roles.LABEL.first(free) or _is_long(cells, task, annotator)):
+    if task and not request.annotator and _is_wide(table, task, annotator):
         return None
     if task is None:
         raise table.lacks("task column", "Name the right one with --task COLUMN.")
@@ -37,20 +39,23 @@ def _read(table: Table, task: str, annotator: str, labels: list[str], *, named: 
     answers, notes = single_choice(cells[labels], cells[task], table.name, named=named)
     question = _question(cells, rest, task) if len(labels) == 1 else None
     gold = roles.GOLD.first(rest) if len(labels) == 1 else None
-    used = {"task": task, "question": question, "annotator": annotator}
-    rows = pd.DataFrame({role: cells[column] for role, column in used.items() if column} | _details(cells, rest))
+    shared = {"task": task, "question": question, "annotator": annotator}
+    rows = pd.DataFrame({role: cells[column] for role, column in shared.items() if column} | _details(cells, rest))
     votes, left_out = gather(table, rows, answers, void=_void(cells, rest))
-    data = [c for c in rest if c not in (question, gold) and not _is_detail(c) and _is_data(cells[c], cells[task])]
-    used |= {"label": listed(answers.columns), "gold": gold}
+    others = [column for column in rest if column != question and not _is_detail(column)]
+    data = [
+        c for c in others if (roles.TEXT.fits(c) and not question) or not varies_within(filled(cells[c]), cells[task])
+    ]
+    unread = [column for column in others if column not in data]
     return Reading(
         table=table,
-        kind=f"a long table ({'; '.join(f'{role}: {column}' for role, column in used.items() if column)})",
+        kind=f"a long table ({described(**shared, label=listed(answers.columns), gold=gold)})",
         rows=len(cells),
         votes=votes,
         left_out=left_out,
         data=task_data(cells[[task, *data] if roles.TEXT.fits(task) else data], cells[task]),
         gold=gold_in(cells[gold], cells[task], cells[question] if question else labels[0]) if gold else None,
-        notes=notes,
+        notes=[*notes, f"Columns not read: {listed(unread)}."] if unread else notes,
     )
 
 
@@ -60,18 +65,23 @@ def _annotator(table: Table, request: Request, free: list[str]) -> str | None:
     return roles.ANNOTATOR.first(free)
 
 
-def _is_long(cells: pd.DataFrame, task: str | None, annotator: str) -> bool:
-    """With a row for each task, a column called `reviewer` or `user` is more likely part of a wide table."""
-    if task is None or cells[task].duplicated().any():
-        return True
-    labels = [name for name in cells if name not in (task, annotator) and could_be_labels(cells[name], cells[task])]
-    return sum(set(filled(cells[a])) & set(filled(cells[b])) != set() for a in labels for b in labels if a < b) == 0
+def _is_wide(table: Table, task: str, annotator: str) -> bool:
+    """In a wide table, a column called `reviewer` holds labels, and one called `user` holds the tweet's author."""
+    if roles.CERTAIN_ANNOTATOR.fits(annotator) and roles.LABEL.first(table.columns):
+        return False
+    ids = roles.TASK.first(table.columns)
+    if ids is None or not table.cells[ids].is_unique:
+        return False
+    people = annotator_columns(table.cells.drop(columns=ids), table.name)
+    return bool(people) and (task == ids or task in people)
 
 
 def _task(table: Table, free: list[str], annotator: str) -> str | None:
     """Prefer a column that several annotators share, each of them once: `id` may number the rows, not the tasks."""
     cells = table.cells
-    candidates = [column for column in roles.TASK.among(free) if not roles.ANNOTATOR.fits(column)]
+    candidates = [
+        column for column in roles.TASK.among(free) if not (roles.ANNOTATOR.fits(column) or roles.LABEL.fits(column))
+    ]
     if candidates and words(candidates[0]) == "id" and cells[candidates[0]].is_unique:
         candidates += [column for column in free if not _is_detail(column) and not roles.LABEL.fits(column)]
     if len(candidates) < 2:
@@ -92,6 +102,7 @@ def _labels(table: Table, free: list[str], task: pd.Series) -> list[str]:
     if len(by_name) == 1 and words(by_name[0]) == "label":
         return by_name
     plain = [column for column in free if not _is_detail(column) and not roles.QUESTION.fits(column)]
+    plain = [column for column in plain if not (roles.TASK.fits(column) and cells[column].is_unique)]  # the row's id
     varying = [column for column in plain if varies_within(filled(cells[column]), task)]
     if named := [column for column in by_name if column in varying]:
         return named[:1]
@@ -112,8 +123,12 @@ def _question(cells: pd.DataFrame, rest: list[str], task: str) -> str | None:
 
 
 def _details(cells: pd.DataFrame, rest: list[str]) -> dict[str, pd.Series]:
-    found = {"seconds": (roles.SECONDS.first(rest), as_seconds), "voted_at": (roles.TIME.first(rest), as_times)}
-    return {detail: parse(cells[column]) for detail, (column, parse) in found.items() if column}
+    details = {}
+    if column := roles.SECONDS.first(rest):
+        details["seconds"] = as_seconds(cells[column].str.replace(",", "."))
+    if column := roles.TIME.first(rest):
+        details["voted_at"] = as_times(cells[column])
+    return details
 
 
 def _void(cells: pd.DataFrame, rest: list[str]) -> pd.Series | None:
@@ -125,7 +140,3 @@ def _void(cells: pd.DataFrame, rest: list[str]) -> pd.Series | None:
 
 def _is_detail(column: str) -> bool:
     return any(role.fits(column) for role in _DETAILS)
-
-
-def _is_data(values: pd.Series, task: pd.Series) -> bool:
-    return not varies_within(filled(values), task)

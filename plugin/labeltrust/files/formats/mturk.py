@@ -1,16 +1,16 @@
 """Mechanical Turk's batch results: a row for each assignment, with `Input.` and `Answer.` columns."""
 
 import json
-from os.path import commonprefix
 
 import pandas as pd
 
+from labeltrust.annotations import as_seconds
 from labeltrust.errors import LabeltrustError
 from labeltrust.files.columns import Request, spelt_as, words
 from labeltrust.files.questions import single_choice
 from labeltrust.files.reading import Reading, gather, task_data, void_by_status, with_prefix
 from labeltrust.files.table import Table, as_cells
-from labeltrust.files.values import as_seconds, filled
+from labeltrust.files.values import filled
 
 _WHOLE_FORM = "Answer.taskAnswers"
 
@@ -68,7 +68,7 @@ def _radio_groups(answers: pd.DataFrame) -> pd.DataFrame:
         # Buttons with no value of their own share no name. Several ticks mean that they are separate check boxes.
         if len(names) > 1 and (group or ticked.sum(axis=1).max() <= 1):
             choices = [json.dumps(list(ticked.columns[row])) for row in ticked.to_numpy(bool)]
-            question = group or commonprefix(names).strip("._-") or "choice"
+            question = group or "choice"
             answers = answers.drop(columns=names).assign(**{question: pd.Series(choices, answers.index, str)})
     return answers
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from labeltrust.annotations import as_times
 from labeltrust.files.columns import Request, named_column
 from labeltrust.files.questions import single_choice
 from labeltrust.files.reading import Reading, gather, gold_in, task_data, void_by_status, with_prefix
 from labeltrust.files.table import Table
-from labeltrust.files.values import as_times
 
 _WORKER = "ASSIGNMENT:worker_id"
 _TASK = "ASSIGNMENT:task_id"

@@ -1,0 +1,111 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from labeltrust.annotations import read_annotations
+from tests.files.samples import Install, choice, other, triples
+
+
+@pytest.fixture
+def studio():
+    return Install()
+
+
+def test_skips_drafts_empty_results_and_predictions_are_no_votes(studio):
+    task = studio.task(
+        "x", studio.annotation(1, "good"), studio.annotation(2, "bad", was_cancelled=True), studio.annotation(3)
+    )
+    unsubmitted = [{"result": [choice("mood", "bad")]}]
+
+    found = read_annotations([task | {"drafts": unsubmitted, "predictions": unsubmitted}])
+
+    assert triples(found.votes) == {(1, "1", "good")}
+    assert found.left_out == {"skipped": 1, "empty": 1}
+    assert found.visits.values.tolist() == [[1, "1", False], [1, "2", True], [1, "3", False]]
+
+
+def test_the_annotation_saved_last_counts_wherever_it_stands(studio):
+    edited = studio.annotation(1, "good", updated_at="2025-07-01T00:00:00Z")
+
+    found = read_annotations([studio.task("x", edited, studio.annotation(1, "bad"))])
+
+    assert found.votes["label"].tolist() == ["good"]
+    assert found.left_out == {"repeated": 1}
+
+
+def test_a_skip_after_a_vote_leaves_the_vote(studio):
+    found = read_annotations([studio.task("x", studio.annotation(1, "good"), studio.annotation(1, was_cancelled=True))])
+
+    assert found.votes["label"].tolist() == ["good"]
+    assert found.visits["skipped"].tolist() == [False]
+
+
+def test_a_copy_of_our_prediction_is_a_visit_but_no_vote(studio):
+    ours, theirs = studio.annotation(1, "good", parent_prediction=7), studio.annotation(2, "bad", parent_prediction=8)
+
+    found = read_annotations([studio.task("x", ours, theirs)], own_predictions={7})
+
+    assert found.votes[["annotator", "parent_prediction"]].values.tolist() == [["2", 8]]
+    assert found.left_out == {"copied from our prediction": 1}
+    assert len(found.visits) == 2
+
+
+def test_with_options_only_those_questions_and_values_are_read(studio):
+    answers = [["good", choice("topic", "tram")], ["meh"], [choice("mood", "good", "bad")]]
+    task = studio.task("x", *(studio.annotation(who, *results) for who, results in enumerate(answers)))
+
+    found = read_annotations([task], {"mood": ["good", "bad"]})
+
+    assert triples(found.votes) == {(1, "0", "good")}
+    assert found.left_out == {"not an option": 2}
+
+
+def test_other_tags_are_left_alone_and_other_choices_are_named(studio):
+    first = [other("stars", "rating", rating=4), choice("tags", "a"), choice("role", "x", start=0, end=3), "good"]
+    second = [{"type": "relation", "from_id": "a", "to_id": "b"}, choice("tags", "a", "b")]
+
+    found = read_annotations([studio.task("x", studio.annotation(1, *first), studio.annotation(2, *second))])
+
+    assert found.votes["question"].tolist() == ["mood"]
+    assert found.unusable == {"tags": "multi-select", "role": "per-region"}
+
+
+@pytest.mark.parametrize(
+    ("who", "name"),
+    [(4, "4"), (4.0, "4"), ({"id": 4, "email": "ana@example.com"}, "ana@example.com"), (None, "unknown")],
+)
+def test_annotators_of_every_age_of_export_get_a_name(studio, who, name):
+    assert read_annotations([studio.task("x", studio.annotation(who, "good"))]).votes["annotator"].tolist() == [name]
+
+
+def test_completions_from_before_version_1_are_read():
+    completions = [{"id": 1, "created_at": 1600000000, "result": [choice("mood", "good")]}, {"id": 2, "skipped": True}]
+
+    found = read_annotations([{"id": 1, "completions": completions}])
+
+    assert (found.votes["label"].tolist(), found.left_out) == (["good"], {"skipped": 1})
+
+
+def test_no_tasks_give_empty_tables():
+    found = read_annotations([], {"mood": ["good"]})
+
+    assert (len(found.votes), len(found.visits), found.count) == (0, 0, 0)
+
+
+_ANSWERS = st.dictionaries(st.sampled_from(["mood", "topic"]), st.sampled_from(["a", "b", "c"]))
+_ANNOTATIONS = st.lists(st.tuples(st.integers(1, 3), _ANSWERS, st.booleans()), max_size=8)
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(_ANNOTATIONS, st.randoms(use_true_random=False))
+def test_every_answer_is_accounted_for_and_order_changes_nothing(made, random):
+    studio, expected, annotations = Install(), {}, []
+    for who, answers, skipped in made:
+        annotations.append(studio.annotation(who, *map(choice, answers, answers.values()), was_cancelled=skipped))
+        expected |= {(str(who), q): label for q, label in answers.items() if not skipped and label != "c"}
+    random.shuffle(annotations)
+
+    found = read_annotations([studio.task("x", *annotations)], {"mood": ["a", "b"], "topic": ["a", "b"]})
+
+    assert found.votes.set_index(["annotator", "question"])["label"].to_dict() == expected
+    assert len(found.votes) + found.left_out.total() == 2 * len(made)
