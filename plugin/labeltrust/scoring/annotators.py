@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from labeltrust.scoring.coded import Coded, Part
 from labeltrust.scoring.flags import flags
-from labeltrust.scoring.inputs import Coded, Part
 from labeltrust.scoring.poll import Scores, shares
 
 TRUST = ("trust", "trust_low", "trust_high")

@@ -8,7 +8,8 @@ import pandas as pd
 from labeltrust.errors import LabeltrustError
 from labeltrust.scoring.annotators import annotator_table, confusion_table
 from labeltrust.scoring.calibrated import calibrated
-from labeltrust.scoring.inputs import Coded, Part, encode
+from labeltrust.scoring.coded import Coded, Part
+from labeltrust.scoring.inputs import encode
 from labeltrust.scoring.options import Options
 from labeltrust.scoring.paper import paper
 from labeltrust.scoring.poll import NO_GOLD, TIE, Scores

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from labeltrust.scoring.inputs import Coded, Part
+from labeltrust.scoring.coded import Coded, Part
 from labeltrust.scoring.poll import NO_GOLD, Poll
 
 MIN_VOTES = 20  # nobody is flagged on fewer
 CLEAR = 0.6  # the share of the other votes' weight with which they give a clear answer
-DOUBT = 0.25  # the weight, in typical votes, of "nobody knows" in that share
-CHANCE_SKILL = 0.25  # up to this share of the colleagues' skill is no better than chance
+DOUBT = 0.1  # the weight, in typical votes, of "nobody knows" in that share
+RARITY = 1.0  # more of it for each factor of e by which the answer is rare: a lone vote for one is mostly a slip
+CHANCE_SKILL = 0.3  # up to this share of the colleagues' skill is no better than chance
 SURE = 2.75  # standard errors by which an annotator must trail their colleagues
 SAME_SHARE = 0.95
 MISSED_SHARE = 0.3  # of clear answers that someone with one option must miss, where no test of chance is possible
@@ -90,15 +91,18 @@ def _counted(poll: Poll, weights: np.ndarray) -> np.ndarray:
 def _answer_of_others(poll: Poll, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return, for each vote, the gold or the option that the other votes weigh most for, and whether that is clear."""
     tally, own = poll.tally(weights), weights[poll.annotator]
-    needed = CLEAR * ((tally.sum(axis=1) + DOUBT * own.mean())[poll.question] - own)
+    totals = tally.sum(axis=0) + own.mean()
+    doubt = (DOUBT + RARITY * np.log(totals.max() / totals)) * own.mean()
+    others = tally.sum(axis=1)[poll.question] - own
     first, first_weight = _take_heaviest(tally)
     second, second_weight = _take_heaviest(tally)
     answer = np.where(poll.gold == NO_GOLD, first, poll.gold)[poll.question]
     first_weight[poll.known] = np.inf
-    is_clear = first_weight[poll.question] - own * (poll.label == answer) >= needed
+    is_clear = first_weight[poll.question] - own * (poll.label == answer) >= CLEAR * (others + doubt[answer])
     # Without the vote, the runner-up may be the clear answer.
-    turned = np.flatnonzero(~is_clear & (poll.label == answer) & (second_weight[poll.question] >= needed))
-    answer[turned], is_clear[turned] = second[poll.question[turned]], True
+    vote = np.flatnonzero(~is_clear & (poll.label == answer))
+    answer[vote] = second[poll.question[vote]]
+    is_clear[vote] = second_weight[poll.question[vote]] >= CLEAR * (others[vote] + doubt[answer[vote]])
     return answer, is_clear
 
 

@@ -1,90 +1,32 @@
 """Check the caller's tables and turn their ids into positions."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from labeltrust.errors import LabeltrustError
+from labeltrust.scoring.coded import Coded
 from labeltrust.scoring.options import NO_QUESTION, Options, Seen, listed, resolve
-from labeltrust.scoring.poll import NO_GOLD, Poll
+from labeltrust.scoring.poll import NO_GOLD
 from labeltrust.work import KEY
 
 MAX_SIZE = 100_000_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Part:
-    """One poll, and where its questions, annotators and options stand among those of the whole project."""
-
-    poll: Poll
-    rows: np.ndarray
-    annotators: np.ndarray
-    options: np.ndarray
-
-
-@dataclass(frozen=True, kw_only=True)
-class Coded:
-    """A project's votes as positions in `index`, `annotators` and `options`, which are sorted or in the given order.
-
-    row, annotator, label, seconds: shape (votes,), sorted by row and then by annotator.
-    menus: for each question name, the positions of its options, in the order that breaks ties.
-    menu, gold, texts: shape (rows,); `menu` is a position in `menus`.
-    """
-
-    index: pd.Index
-    annotators: pd.Index
-    options: pd.Index
-    menus: list[np.ndarray]
-    row: np.ndarray
-    annotator: np.ndarray
-    label: np.ndarray
-    seconds: np.ndarray | None
-    menu: np.ndarray
-    gold: np.ndarray
-    texts: np.ndarray | None
-
-    def parts(self) -> Iterator[Part]:
-        """Yield a poll for each set of options that has a vote."""
-        sharing: dict[frozenset[int], list[int]] = {}
-        for position, menu in enumerate(self.menus):
-            sharing.setdefault(frozenset(menu.tolist()), []).append(position)
-        for positions in sharing.values():
-            asked = np.isin(self.menu, positions)
-            if asked.any():
-                yield self._part(asked, self.menus[positions[0]])
-
-    def _part(self, asked: np.ndarray, options: np.ndarray) -> Part:
-        votes = asked[self.row]
-        present = np.bincount(self.annotator[votes], minlength=len(self.annotators)) > 0
-        place = np.zeros(len(self.options), int)
-        place[options] = np.arange(len(options))
-        gold = self.gold[asked]
-        poll = Poll(
-            question=(np.cumsum(asked) - 1)[self.row[votes]],
-            annotator=(np.cumsum(present) - 1)[self.annotator[votes]],
-            label=place[self.label[votes]],
-            options=max(len(options), 2),  # where only one option is known, the truth may still be another
-            gold=np.where(gold == NO_GOLD, NO_GOLD, place[gold]),
-            texts=None if self.texts is None else self.texts[asked],
-        )
-        return Part(poll=poll, rows=np.flatnonzero(asked), annotators=np.flatnonzero(present), options=options)
-
-
 def encode(votes: pd.DataFrame, *, gold: pd.Series | None, texts: pd.Series | None, options: Options) -> Coded:
     """Check the arguments of `score` and code them. Gold and texts of questions with no vote are left out."""
     votes = _with_columns(votes)
-    row, index, menu, questions = _rows(votes)
+    row, index, question, questions = _rows(votes)
     annotator, annotators = _positions(votes["annotator"])
     label, labels = _positions(votes["label"])
     order = _order(row * len(annotators) + annotator, votes)
     gold_rows, gold_labels = _aligned(gold, index, "gold")
-    seen = _seen(questions, menu[row], label, labels.tolist())
-    for position, answer in zip(menu[gold_rows].tolist(), gold_labels, strict=True):
+    seen = _seen(questions, question[row], label, labels.tolist())
+    for position, answer in zip(question[gold_rows].tolist(), gold_labels, strict=True):
         seen[questions[position]].setdefault(answer, "gold")
     all_options, menus = resolve(options, seen)
+    menu_of_question, menus = pd.factorize(pd.Series(map(tuple, menus), dtype=object))
     _check_size(len(index), len(annotators), len(votes), len(all_options))
     known = np.full(len(index), NO_GOLD)
     known[gold_rows] = all_options.get_indexer(gold_labels)
@@ -92,12 +34,12 @@ def encode(votes: pd.DataFrame, *, gold: pd.Series | None, texts: pd.Series | No
         index=index,
         annotators=annotators,
         options=all_options,
-        menus=[all_options.get_indexer(labels) for labels in menus],
+        menus=[all_options.get_indexer(labels) for labels in map(list, menus)],
         row=row[order],
         annotator=annotator[order],
         label=all_options.get_indexer(labels)[label[order]],
         seconds=_seconds(votes["seconds"])[order] if "seconds" in votes else None,
-        menu=menu,
+        menu=menu_of_question[question],
         gold=known,
         texts=_texts(texts, index),
     )
@@ -168,7 +110,15 @@ def _aligned(values: pd.Series | None, index: pd.Index, name: str) -> tuple[np.n
         repeated = values.index[values.index.duplicated()][0]
         raise LabeltrustError(f"{name} has more than one value for task {repeated}. Keep one.")
     rows = index.get_indexer(values.index)
+    if (rows < 0).all() and _spelt(values.index).isin(_spelt(index)).any():
+        raise LabeltrustError(
+            f"The ids of {name} match the votes' only when both are read as text. Give them the same type."
+        )
     return rows[rows >= 0], values[rows >= 0].tolist()
+
+
+def _spelt(index: pd.Index) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(index.to_frame(index=False).astype(str))
 
 
 def _texts(texts: pd.Series | None, index: pd.Index) -> np.ndarray | None:
@@ -181,13 +131,16 @@ def _texts(texts: pd.Series | None, index: pd.Index) -> np.ndarray | None:
 
 
 def _seconds(column: pd.Series) -> np.ndarray:
-    return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+    try:
+        return column.astype("Float64").to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise LabeltrustError(f"seconds must hold numbers ({error}). Convert the column, or drop it.") from error
 
 
-def _seen(questions: list[Any], menu: np.ndarray, label: np.ndarray, labels: list[Any]) -> Seen:
-    """The labels that each question has drawn. `menu` and `label` have one position for each vote."""
-    seen: Seen = {question: {} for question in questions}
-    for pair in np.sort(pd.unique(menu * len(labels) + label)).tolist():
+def _seen(questions: list[Any], question: np.ndarray, label: np.ndarray, labels: list[Any]) -> Seen:
+    """The labels that each question has drawn. `question` and `label` have one position for each vote."""
+    seen: Seen = {name: {} for name in questions}
+    for pair in np.sort(pd.unique(question * len(labels) + label)).tolist():
         seen[questions[pair // len(labels)]][labels[pair % len(labels)]] = "label"
     return seen
 

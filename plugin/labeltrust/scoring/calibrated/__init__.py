@@ -17,7 +17,7 @@ def calibrated(poll: Poll) -> Scores:
     fit = settle(poll)
     logits = temper(poll, fit) + text_logits(poll, fit)
     chances = poll.with_gold(softmax(fit_to_gold(poll, logits), axis=1))
-    return _with_trust(poll, hold_back(poll, chances, fit.anchor), fit.beliefs)
+    return _with_trust(poll, hold_back(poll, chances), fit.beliefs)
 
 
 def _with_trust(poll: Poll, confidences: np.ndarray, untempered: np.ndarray) -> Scores:

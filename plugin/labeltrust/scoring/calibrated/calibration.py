@@ -11,7 +11,8 @@ CORRELATION = 0.25  # how much of each further vote repeats the others
 PRIOR_SHARE = 0.8  # the options' shares are learnt from the same votes, so they count for less again
 TEMPERATURE_SPREAD = 0.3  # standard deviations of the normal priors on the log temperature and on each option's bias
 BIAS_SPREAD = 0.3
-CLEAR_WEIGHT = 0.8  # the share of the anchor with which a label may win without having the most votes
+CLEAR_LEAD = 0.1  # in accuracy, with which a label's annotators may win without being the most
+LEAD_PRIOR = 40  # votes' worth of an equal record that everyone starts with in that comparison
 LONE = (0.7, 0.79)  # a confidence above the first figure is squeezed in below the second
 SPLIT = (0.5, 0.6)
 
@@ -58,18 +59,27 @@ def fit_to_gold(poll: Poll, logits: np.ndarray) -> np.ndarray:
     return adjusted(minimize(loss, np.zeros(1 + poll.options), jac=True, method="L-BFGS-B").x, logits)
 
 
-def hold_back(poll: Poll, chances: np.ndarray, anchor: np.ndarray) -> np.ndarray:
-    """Keep a lone vote, and an even split among equals, short of acceptance. Works in place.
+def hold_back(poll: Poll, chances: np.ndarray) -> np.ndarray:
+    """Keep a label with one vote, and a split among equals, short of acceptance. Works in place.
 
     There the confidence rests on how common the option is, or on the text, and not on people who checked each other.
     """
-    top = (np.arange(len(chances)), chances.argmax(axis=1))
-    matched = (poll.counts >= poll.counts[top][:, None]).sum(axis=1) > 1
-    split = matched & (anchor[top] < CLEAR_WEIGHT)
-    for held, (knee, ceiling) in ((poll.turnout == 1, LONE), (split, SPLIT)):
-        rows = np.flatnonzero(held & (chances[top] > knee))
-        chances[rows] = _squeezed(chances[rows], top[1][rows], knee, ceiling)
+    label = chances.argmax(axis=1)
+    votes = np.take_along_axis(poll.counts, label[:, None], axis=1)
+    limits = [(_is_split(poll, chances, label, votes), SPLIT), (votes[:, 0] < 2, LONE)]
+    for held, (knee, ceiling) in limits:
+        rows = np.flatnonzero(held & (chances.max(axis=1) > knee))
+        chances[rows] = _squeezed(chances[rows], label[rows], knee, ceiling)
     return poll.with_gold(chances)
+
+
+def _is_split(poll: Poll, chances: np.ndarray, label: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """Whether another option has as many `votes` as `label`, from annotators whose record is nearly as good."""
+    right = poll.of_votes(chances)
+    record = (np.bincount(poll.annotator, right) + LEAD_PRIOR * right.mean()) / (poll.workload + LEAD_PRIOR)
+    backing = poll.tally(record) / np.maximum(poll.counts, 1)
+    own = np.take_along_axis(backing, label[:, None], axis=1)
+    return ((poll.counts >= votes) & (backing > own - CLEAR_LEAD)).sum(axis=1) > 1
 
 
 def _squeezed(chances: np.ndarray, label: np.ndarray, knee: float, ceiling: float) -> np.ndarray:

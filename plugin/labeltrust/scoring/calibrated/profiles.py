@@ -1,7 +1,9 @@
 """How each annotator votes when each option is true, shrunk toward the crowd so that a few votes make sense."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from labeltrust.scoring.poll import Poll
 
@@ -11,70 +13,80 @@ CROWD_PRIOR = 5.0  # for each option: how firmly a row of the crowd's matrix hol
 SKILL_PRIOR = 5.0  # how firmly an annotator's skill holds to the crowd's
 OWN_PRIOR = (6.0, 2.0)  # once, and for each option: how firmly a row of their own matrix holds to crowd and skill
 VOICE = 30.0  # the most votes' worth that one annotator adds to the crowd's matrix, however busy they are
-BATCH = 2**16  # numbers weighed at a time, to stay in the processor's cache
+BATCH = 2**15  # numbers weighed at a time, to stay in the processor's cache
 
 
 class Profiles:
     """Confusion matrices counted against `truths`, shape (questions, options); a row of zeros counts for nothing.
 
-    Only the columns that occur are kept: one for each of the poll's cells. Arrays here have the true option first.
+    said: shape (cells, options), how often a cell's annotator gave its label when each option was true. Labels that
+        an annotator never gave are not kept. met: shape (annotators, options), how often each option was true.
+    votes, right, expected: shape (annotators,); `expected` is how many the crowd would have got right in their place.
     """
 
     def __init__(self, poll: Poll, truths: np.ndarray) -> None:
-        self.poll, self.truths, cells = poll, truths, poll.cells
-        said = cells.matrix.T @ truths
-        self.said = np.ascontiguousarray(said.T)  # (options, cells)
-        self.met = np.add.reduceat(self.said, np.flatnonzero(np.diff(cells.annotator, prepend=-1)), axis=1)
-        self.votes = self.met.sum(axis=0)  # (annotators,), as are `right` and `expected`
-        self.crowd = self._crowd(said)
+        self.poll, self.truths, cells = poll, np.ascontiguousarray(truths), poll.cells
+        self.said = cells.matrix.T @ self.truths
+        self.met = sum_rows(self.said, cells.annotator, len(poll.workload))
+        self.votes = self.met.sum(axis=1)
+        self.crowd = self._crowd()
         self.accuracy = self.crowd.diagonal()
-        self.right = np.bincount(cells.annotator, said[np.arange(len(said)), cells.label])
-        self.expected = self.accuracy @ self.met
+        self.right = np.bincount(cells.annotator, self.said[np.arange(len(self.said)), cells.label])
+        self.expected = self.met @ self.accuracy
         self.mean = (self.expected.sum() + self.accuracy.mean()) / (self.votes.sum() + 1)
 
-    def _crowd(self, said: np.ndarray) -> np.ndarray:
-        """The typical annotator's matrix, P(label | truth), shape (options, options)."""
+    def _crowd(self) -> np.ndarray:
+        """The typical annotator's P(label | truth), shape (labels, truths)."""
         cells, options = self.poll.cells, self.poll.options
         voice = 1 / (1 + self.votes / VOICE)
         voice *= (self.votes.sum() + 1) / (voice @ self.votes + 1)
-        by_label = csr_array((voice[cells.annotator], (cells.label, np.arange(len(said)))), (options, len(said)))
-        counts = (by_label @ said).T
+        counts = sum_rows(self.said, cells.label, options, voice[cells.annotator])
         accuracy = (counts.trace() + FIRST_RIGHT + 1 / options) / (counts.sum() + FIRST_RIGHT + 1)
         counts += CROWD_PRIOR * options * np.where(np.eye(options), accuracy, (1 - accuracy) / (options - 1))
-        return counts / counts.sum(axis=1, keepdims=True)
+        return counts / counts.sum(axis=0)
 
     def of_cells(self) -> np.ndarray:
-        """Return log P(a cell's label | truth) for its annotator, shape (options, cells)."""
-        return self._log_likelihood(np.arange(self.said.shape[1]), np.zeros(self.said.shape))
+        """Return log P(a cell's label | truth) for its annotator, shape (cells, options)."""
+        result = np.empty_like(self.said)
+        for cell in self._batches(len(result)):
+            result[cell] = self._log_likelihood(cell, np.zeros((len(cell), self.poll.options)))
+        return result
 
     def of_questions(self) -> np.ndarray:
         """Return log P(a question's votes | truth), shape (questions, options), with no vote vouching for itself."""
-        poll, truths = self.poll, np.ascontiguousarray(self.truths.T)
-        total = np.zeros(truths.shape)
-        step = max(BATCH // poll.options, 1)
-        for start in range(0, len(poll.question), step):
-            question = poll.question[start : start + step]
-            each = self._log_likelihood(poll.cells.of_vote[start : start + step], truths.take(question, axis=1))
-            firsts = np.flatnonzero(np.diff(question, prepend=-1))
-            total[:, question[0] : question[-1] + 1] += np.add.reduceat(each, firsts, axis=1)
-        return total.T
+        total = np.zeros(self.truths.shape, order="F")
+        for vote in self._batches(len(self.poll.question)):
+            question = self.poll.question[vote]
+            each = self._log_likelihood(self.poll.cells.of_vote[vote], self.truths.take(question, axis=0))
+            first, end = question[0], question[-1] + 1
+            total[first:end] += sum_rows(each, question - first, end - first)
+        return total
+
+    def _batches(self, count: int) -> Iterator[np.ndarray]:
+        step = BATCH // self.poll.options
+        return (np.arange(start, min(start + step, count)) for start in range(0, count, step))
 
     def _log_likelihood(self, cell: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """Weigh one vote from each of `cell`, leaving `own`, shape (options, len(cell)), out of its annotator's counts.
+        """Weigh one vote from each of `cell`, leaving `own`, shape (len(cell), options), out of its annotator's counts.
 
         Skill multiplies the odds of the crowd's diagonal by the annotator's odds of being right, over the odds that
         the crowd would have had on the same questions.
         """
         annotator, label = self.poll.cells.annotator[cell], self.poll.cells.label[cell]
-        hit = (label, np.arange(len(cell)))
-        votes = self.votes[annotator] - own.sum(axis=0) + SKILL_PRIOR
+        hit = (np.arange(len(cell)), label)
+        votes = self.votes[annotator] - np.einsum("vt->v", own) + SKILL_PRIOR
         right = self.right[annotator] - own[hit] + SKILL_PRIOR * self.mean
-        expected = self.expected[annotator] - self.accuracy @ own + SKILL_PRIOR * self.mean
+        expected = self.expected[annotator] - own @ self.accuracy + SKILL_PRIOR * self.mean
         skill = right * (votes - expected) / (expected * (votes - right))
-        prior = self.crowd.take(label, axis=1)
+        prior = self.crowd.take(label, axis=0)
         prior[hit] *= skill
         firmness = OWN_PRIOR[0] + OWN_PRIOR[1] * self.poll.options
-        prior *= firmness / (1 + np.outer(self.accuracy, skill - 1))
-        return np.log(
-            (self.said.take(cell, axis=1) - own + prior) / (self.met.take(annotator, axis=1) - own + firmness)
-        )
+        prior *= firmness / (1 + np.outer(skill - 1, self.accuracy))
+        said, met = self.said.take(cell, axis=0) - own, self.met.take(annotator, axis=0) - own
+        return np.log((said + prior) / (met + firmness))
+
+
+def sum_rows(rows: np.ndarray, group: np.ndarray, groups: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """Add up the rows that share a `group`, into shape (groups, columns). A sparse product does it fastest."""
+    weights = np.ones(len(rows)) if weights is None else weights
+    return csc_array((weights, group, np.arange(len(rows) + 1)), (groups, len(rows))) @ rows

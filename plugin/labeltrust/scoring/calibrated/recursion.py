@@ -8,9 +8,7 @@ from scipy.special import softmax
 from labeltrust.scoring.calibrated.profiles import Profiles
 from labeltrust.scoring.poll import Poll, shares
 
-ANCHOR = 0.4  # the anchor's part in what annotators are judged against, at three votes
-ANCHOR_GROWTH = 0.3  # more votes make beliefs surer of themselves and the anchor sounder, so its part grows
-MAX_ANCHOR = 0.9
+ANCHOR = 0.45  # the anchor's part in what annotators are judged against
 POWER = 3  # a vote weighs its annotator's evidence to this power in the anchor
 MIN_EVIDENCE = 0.02
 MAX_ROUNDS = 12
@@ -22,14 +20,13 @@ class Fit:
     """Where the recursion ends. All but the last two have shape (questions, options).
 
     likelihood: log P(votes | truth), were the votes independent. beliefs: the posterior that follows, gold at 1.
-    anchor: the weighted vote shares. truths: the blend of beliefs and anchor.
+    truths: the blend of beliefs and weighted vote shares that annotators were judged against.
     prior: the log share of each option, shape (options,).
     evidence: the mean log-likelihood ratio that an annotator's votes give their labels, shape (annotators,).
     """
 
     likelihood: np.ndarray
     beliefs: np.ndarray
-    anchor: np.ndarray
     truths: np.ndarray
     prior: np.ndarray
     evidence: np.ndarray
@@ -41,21 +38,20 @@ def settle(poll: Poll) -> Fit:
     Left alone, the recursion confirms itself: it learns that an option "means" whatever pattern of votes it once gave
     it. So annotators are judged against a blend of the beliefs and the anchor, where a vote counts only for its label.
     """
-    part = np.minimum(ANCHOR * (poll.turnout / 3) ** ANCHOR_GROWTH, MAX_ANCHOR)[:, None]
     beliefs = anchor = shares(poll.tally(poll.first_weights))
     for _ in range(MAX_ROUNDS):
-        truths = poll.with_gold(beliefs + part * (anchor - beliefs))
+        truths = poll.with_gold(beliefs + ANCHOR * (anchor - beliefs))
         profiles = Profiles(poll, truths * poll.checked[:, None])
         prior = _prior(poll.checked @ beliefs)
         cells = profiles.of_cells()
         evidence = _evidence(poll, cells)
         anchor = shares(poll.tally(evidence**POWER))
-        before, beliefs = beliefs, _posterior(poll, np.asfortranarray(poll.cells.matrix @ cells.T) + prior)
+        before, beliefs = beliefs, _posterior(poll, np.asfortranarray(poll.cells.matrix @ cells) + prior)
         if np.abs(beliefs - before).sum() < SETTLED * len(beliefs):
             break
     likelihood = profiles.of_questions()
     beliefs = _posterior(poll, likelihood + prior)
-    return Fit(likelihood=likelihood, beliefs=beliefs, anchor=anchor, truths=truths, prior=prior, evidence=evidence)
+    return Fit(likelihood=likelihood, beliefs=beliefs, truths=truths, prior=prior, evidence=evidence)
 
 
 def _prior(counts: np.ndarray) -> np.ndarray:
@@ -69,5 +65,5 @@ def _posterior(poll: Poll, logits: np.ndarray) -> np.ndarray:
 def _evidence(poll: Poll, log_likelihood: np.ndarray) -> np.ndarray:
     # One figure for an annotator, not one for each label: else votes for a rare option weigh most and it snowballs.
     cells = poll.cells
-    ratio = log_likelihood[cells.label, np.arange(len(cells.label))] - log_likelihood.mean(axis=0)
+    ratio = log_likelihood[np.arange(len(cells.label)), cells.label] - log_likelihood.mean(axis=1)
     return np.maximum(np.bincount(cells.annotator, np.maximum(ratio, 0) * cells.size) / poll.workload, MIN_EVIDENCE)

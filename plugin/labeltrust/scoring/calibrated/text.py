@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from labeltrust.scoring.calibrated.ngrams import Ngrams, clipped
+from labeltrust.scoring.calibrated.profiles import sum_rows
 from labeltrust.scoring.calibrated.recursion import Fit
 from labeltrust.scoring.poll import Poll, shares
 
@@ -20,6 +21,7 @@ LESSON_OPTIONS = 20  # with more options than this, proportionally less text is 
 COLUMNS = 64  # folds are solved side by side up to this many columns
 BATCH = 2000  # texts judged at a time
 MAX_WEIGHT = 10.0
+MIN_GAIN = 3.0  # in the log-likelihood of all votes; a useless text gains this much once in a hundred projects
 BELIEVED = 0.7  # the text is taught by the crowd and repeats some of its mistakes
 
 
@@ -31,7 +33,7 @@ def text_logits(poll: Poll, fit: Fit) -> np.ndarray | float:
     which, texts = pd.factorize(np.array([clipped(text) for text in poll.texts[rows]], object), sort=True)
     if len(texts) < MIN_TEXTS:
         return 0.0
-    targets = shares(csr_array((np.ones(len(rows)), (which, rows)), (len(texts), len(poll.gold))) @ fit.truths)
+    targets = shares(sum_rows(fit.truths[rows], which, len(texts)))
     guesses = np.zeros_like(fit.truths)
     guesses[rows] = _guess(texts, targets)[which]
     if (spread := guesses[rows].std()) < 1e-4:
@@ -93,4 +95,5 @@ def _weighted(poll: Poll, fit: Fit, guesses: np.ndarray) -> np.ndarray:
         chance = (likelihood * softmax(weight * guesses + fit.prior, axis=1)).sum(axis=1)
         return weight**2 / 2 - np.log(chance + np.finfo(float).tiny).sum()
 
-    return minimize_scalar(loss, bounds=(0, MAX_WEIGHT), options={"xatol": 1e-3}).x * guesses
+    best = minimize_scalar(loss, bounds=(0, MAX_WEIGHT), options={"xatol": 1e-3})
+    return guesses * (best.x if loss(0) - best.fun > MIN_GAIN else 0)

@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.crowds import simulate, with_clickers
+from labeltrust import score
+from tests.scoring.tables import votes_of
+
+SHAPES = {
+    "three annotators do everything": {"annotators": 3, "overlap": 3},
+    "one annotator is on every task": {"annotators": 50, "overlap": 3, "busiest": True},
+    "two options, one rare": {"annotators": 20, "overlap": 3, "options": 2, "imbalance": 10, "accuracy": (0.7, 0.97)},
+    "a long tail of options": {"annotators": 20, "overlap": 3, "options": 40, "imbalance": 1.3},
+    "200 options": {"annotators": 200, "overlap": 3, "options": 200},
+    "a few votes from each of many": {"annotators": 1500, "overlap": 3},
+    "hard tasks": {"annotators": 30, "hard": 0.3},
+}
+
+
+def majority_error(crowd):
+    """The error of majority vote, with ties broken at random."""
+    counts = pd.crosstab(crowd.votes["task"], crowd.votes["label"])
+    leaders = counts.eq(counts.max(axis=1), axis=0)
+    chances = leaders.div(leaders.sum(axis=1), axis=0).stack()
+    return 1 - chances.reindex(pd.MultiIndex.from_arrays([crowd.truth.index, crowd.truth]), fill_value=0).mean()
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_it_beats_majority_vote_and_accepted_labels_are_right_as_often_as_promised(shape):
+    crowd = simulate(tasks=1500, **shape)
+
+    result = score(crowd.votes)
+
+    right = result.tasks["label"] == crowd.truth
+    assert 1 - right.mean() < majority_error(crowd)
+    assert right[result.tasks["accepted"]].mean() > 0.8
+    assert result.confidences.sum(axis=1).to_numpy() == pytest.approx(1)
+
+
+def test_clickers_change_little():
+    crowd = simulate(tasks=1500, annotators=20, overlap=3)
+
+    without, beside = (score(each.votes).tasks for each in (crowd, with_clickers(crowd)))
+
+    assert crowd.error(beside["label"]) < crowd.error(without["label"]) + 0.01
+    assert beside["confidence"].mean() == pytest.approx(without["confidence"].mean(), abs=0.03)
+
+
+def test_trust_is_near_the_true_accuracy_and_its_interval_covers_it():
+    crowd = simulate(tasks=1200, annotators=60)
+    accuracy = (crowd.votes["label"] == crowd.votes["task"].map(crowd.truth)).groupby(crowd.votes["annotator"]).mean()
+
+    annotators = score(crowd.votes).annotators
+
+    assert (annotators["trust"] - accuracy).abs().mean() < 0.05
+    assert accuracy.between(annotators["trust_low"], annotators["trust_high"]).mean() >= 0.95
+    assert (annotators["trust_high"] - annotators["trust_low"]).mean() < 0.25
+
+
+def test_two_trusted_annotators_outweigh_three_who_always_pick_one_option():
+    tasks = score(votes_of(*[label * 2 + "aaa" for label in "abc" * 30])).tasks
+
+    assert "".join(tasks["label"]) == "abc" * 30
+    assert tasks["accepted"].all()
+
+
+def test_gold_turns_the_scorer_against_a_majority_that_is_wrong_together():
+    truth = pd.Series(np.random.default_rng(0).integers(3, size=300))
+    wrong = (truth + np.random.default_rng(1).integers(1, 3, size=300)) % 3
+    votes = votes_of(*zip(truth, truth, wrong, wrong, wrong, strict=True))
+
+    result = score(votes, gold=truth[:15])
+
+    assert (score(votes).tasks["label"] == wrong).all()
+    assert (result.tasks["label"] == truth).all()
+    assert result.annotators["trust"].round().tolist() == [1, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("misled", [0, 0.35])
+def test_gold_brings_confidence_to_the_observed_accuracy(misled):
+    crowd = simulate(tasks=3000, annotators=30)
+    truth = crowd.truth.mask(np.random.default_rng(0).random(3000) < misled, (crowd.truth + 1) % 5)
+
+    def gap(gold):
+        tasks = score(crowd.votes, gold=gold).tasks[300:]
+        return abs(tasks["confidence"].mean() - (tasks["label"] == truth[300:]).mean())
+
+    assert gap(truth[:300]) < 0.05 < gap(None)
+
+
+def test_hundreds_of_votes_on_a_task_overflow_nothing():
+    tasks = score(votes_of(*[label * 2000 for label in "abc"])).tasks
+
+    assert tasks["confidence"].between(0.9, 1).all()
