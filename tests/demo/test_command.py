@@ -123,9 +123,8 @@ def test_on_a_terminal_the_whole_demo_runs_and_leaves_work_for_the_visitor(tmp_p
         shown = read_until(terminal, b"Ctrl-C")
 
         assert re.search(r"^ +3 +\d+", shown, re.MULTILINE)
-        assert re.search(r"clicks at random.* votes  \w", shown)
-        assert re.search(r"always says neutral.* votes  \w", shown)
-        assert not re.search(r"careful.* votes  \w", shown)
+        with_evidence = re.findall(r"\((.*)\) +trust .* votes\r\n {6}\w", shown)
+        assert sorted(with_evidence) == ["always says neutral", "clicks at random"]
         ours, majority = errors_in(shown)
         assert ours < majority
         assert (tmp_path / "labeltrust-demo.html").exists()

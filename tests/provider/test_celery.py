@@ -28,7 +28,10 @@ class Cluster:
             "AIRFLOW__CELERY__BROKER_URL": redis_url,
             "AIRFLOW__CELERY__OPERATION_TIMEOUT": "60",
             "AIRFLOW__OPERATORS__DEFAULT_QUEUE": folder.name,  # the tests share one Redis
+            # A dead worker is noticed sooner than by default, and so is a task that it had only reserved.
             "AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT": "45",
+            "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT": "180",
+            "AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT_CHECK_INTERVAL": "20",
         }
         self.airflow = stack.enter_context(Airflow(folder / "airflow", env=env, **access))
         self.session = stack.enter_context(nightly.connect(**access))

@@ -130,9 +130,10 @@ def test_an_owner_logs_in_and_reads_the_report_inside_airflow(night, browser):
     page.fill("[name=username]", night.airflow.user)
     page.fill("[name=password]", night.airflow.password)
     page.click("[type=submit]")
-    page.click("nav a[href$='/plugin/labeltrust']")
+    page.get_by_role("link", name="labeltrust", exact=True).click()
     frame = page.frame_locator("iframe")
     frame.get_by_role("link", name="Sound <b>one</b>").click()
 
     assert MARKUP in frame.get_by_text(MARKUP).first.inner_text()
     assert frame.locator("script, img").count() == 0
+    assert frame.get_by_role("link", name="All projects").count() == 1

@@ -62,7 +62,8 @@ def _forget_own_settings() -> None:
 
 def _exit_on_signals() -> None:
     """Unwind on the first signal, so that the servers are stopped, and let no later one interrupt that."""
-    numbers = [n for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) != signal.SIG_IGN]
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    numbers = [signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])]
 
     def leave(received: int, _frame: object) -> None:
         for number in numbers:

@@ -95,7 +95,7 @@ class LabelStudio:
         with local_session() as browser:
             browser.get(form, params=invitation, timeout=60).raise_for_status()
             fields = {"email": email, "password": password, "how_find_us": "Other", "elaborate": "labeltrust"}
-            fields["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
+            fields["csrfmiddlewaretoken"] = str(browser.cookies["csrftoken"])
             browser.post(form, params=invitation, data=fields, allow_redirects=False, timeout=60).raise_for_status()
             reply = browser.get(f"{self.url}/api/current-user/token", timeout=60)
         reply.raise_for_status()

@@ -1,9 +1,10 @@
 """The demo from start to end: servers, days and nights, the result, and the visitor's turn."""
 
-import signal
+import math
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 from click import echo
@@ -13,12 +14,13 @@ from labeltrust.demo import summary
 from labeltrust.demo.airflow import Airflow
 from labeltrust.demo.crowd import recorded_crowd
 from labeltrust.demo.label_studio import LabelStudio
+from labeltrust.demo.process import wait_for
 from labeltrust.demo.simulation import simulated_crowd
 from labeltrust.demo.team import Team
 from labeltrust.demo.verdict import grade
 from labeltrust.files import write_text
 
-SIMULATED_NIGHTS = 8
+SIMULATED_NIGHTS = 6
 RECORDED_NIGHTS = 30
 LEFT_TO_REVIEW = 3
 
@@ -31,7 +33,11 @@ def show(crowd_folder: Path | None, out: Path, *, stay: bool) -> None:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="labeltrust-demo-")))
         echo("Starting Label Studio and Airflow. The first time, making their databases takes about a minute more.")
         studio = stack.enter_context(LabelStudio(folder / "label-studio"))
-        access = {"url": studio.url, "token": studio.token, "db_url": f"sqlite:///{folder / 'labeltrust.db'}"}
+        access: dict[str, Any] = {
+            "url": studio.url,
+            "token": studio.token,
+            "db_url": f"sqlite:///{folder / 'labeltrust.db'}",
+        }
         airflow = stack.enter_context(Airflow(folder / "airflow", **access))
         session = stack.enter_context(nightly.connect(**access))
 
@@ -65,6 +71,7 @@ def _days_and_nights(team: Team, airflow: Airflow, session: nightly.Session, que
 def _hand_over(team: Team, airflow: Airflow, review_project: int, spare: pd.DataFrame | None) -> None:
     if spare is not None:
         team.add_tasks(spare)
-    echo(summary.invitation(team, airflow, review_project, team.studio.sign_up("you@example.com")))
+    visitor = team.studio.sign_up("you@example.com")
     with suppress(SystemExit):  # being told to stop is this part's normal end
-        signal.pause()
+        echo(summary.invitation(team, airflow, review_project, visitor))
+        wait_for(lambda: False, "a signal", *airflow.processes.values(), patience=math.inf)

@@ -1,5 +1,7 @@
 """What the demo prints."""
 
+import textwrap
+
 from labeltrust.deciding import DECISIONS
 from labeltrust.demo.airflow import Airflow
 from labeltrust.demo.crowd import Crowd
@@ -38,7 +40,8 @@ def annotators(findings: Findings, team: Team) -> str:
     lines = [f"\nFound out: {flagged.sum()} of {len(people)} annotators."]
     for name, person in people[flagged | people.index.isin(team.crowd.characters)].iterrows():
         who = f"{name} ({team.crowd.characters[name]})" if name in team.crowd.characters else name
-        lines.append(f"  {who:<26} trust {person.trust:.2f} on {person.votes:>3} votes  {person.evidence}".rstrip())
+        lines.append(f"  {who:<26} trust {person.trust:.2f} on {person.votes:>3} votes")
+        lines += textwrap.wrap(person.evidence, 80, initial_indent=" " * 6, subsequent_indent=" " * 6)
     return "\n".join(lines)
 
 
@@ -51,7 +54,7 @@ def result(verdict: Verdict) -> str:
         row("labeltrust", verdict.votes, verdict.reviews, verdict.wrong),
         row("majority vote on five votes", verdict.majority_votes, 0, verdict.majority_wrong),
         "",
-        f"Accepted: {_share(verdict.accepted, verdict.tasks)} tasks.",
+        f"Tasks accepted: {_share(verdict.accepted, verdict.tasks)}.",
         f"Wrong among them, before any reviewer's answer: {_share(verdict.accepted_wrong, verdict.accepted)}.",
         f"Sent to review as doubtful: {_share(verdict.sent_to_review, verdict.tasks)}.",
     ]

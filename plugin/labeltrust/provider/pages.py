@@ -20,6 +20,10 @@ _HEADERS = {
 _PLAIN_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>labeltrust</title>
 <body style="font: 16px/1.7 system-ui, sans-serif; margin: 2rem; color: #1a1a1a; background: #fff">
 <h1>labeltrust</h1>{}</body></html>"""
+# Airflow's frame is a sandbox that blocks a link's new tab, unless the reader asks for one.
+_FOOTER = """<div style="position: sticky; bottom: 0; padding: 4px; text-align: center; font-size: 13px;
+background: #fff; border-top: 1px solid #ccc"><a href="./">All projects</a> &middot;
+Ctrl-click (&#8984;-click on a Mac) a task to open it in Label Studio.</div>"""
 
 # Airflow asks no login of a plugin's routes unless they ask for one themselves.
 app = FastAPI(dependencies=[Depends(requires_access_dag("GET", param_dag_id=DAG_ID))], openapi_url=None)
@@ -44,7 +48,7 @@ def report(project_id: int) -> HTMLResponse:
     with hook.get_conn() as session:
         found = findings(session, project_id)
     task_url = found.task_url and found.task_url.replace(session.url, hook.public_url, 1)
-    return _page(render(replace(found, task_url=task_url)))
+    return _page(render(replace(found, task_url=task_url)).replace("</body>", f"{_FOOTER}</body>"))
 
 
 @app.exception_handler(LabeltrustError)

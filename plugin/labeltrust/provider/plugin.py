@@ -3,7 +3,7 @@
 It has an entry point of its own, because by default Airflow does not load the plugins that a provider lists.
 """
 
-from typing import Any, ClassVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from airflow.plugins_manager import AirflowPlugin
@@ -21,7 +21,7 @@ async def _pages(scope: Any, receive: Any, send: Any) -> None:
 
 class LabeltrustPlugin(AirflowPlugin):
     name = "labeltrust"
-    fastapi_apps: ClassVar = [{"name": "labeltrust", "app": _pages, "url_prefix": "/labeltrust"}]
-    external_views: ClassVar = [
+    fastapi_apps = [{"name": "labeltrust", "app": _pages, "url_prefix": "/labeltrust"}]  # noqa: RUF012
+    external_views = [  # noqa: RUF012
         {"name": "labeltrust", "href": f"{_ROOT}/labeltrust/", "url_route": "labeltrust", "destination": "nav"}
     ]
