@@ -19,7 +19,7 @@ from crowdkit.aggregation import DawidSkene
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from tqdm import tqdm
+from tqdm.contrib.concurrent import process_map
 
 from benchmarks.crowds import Crowd, load
 from labeltrust.deciding import fixed_overlap, recording, replay
@@ -54,6 +54,10 @@ def measure(crowd: Crowd, seed: int) -> Iterator[dict]:
             "setting": threshold,
             **asdict(replay(recorded, truth, Settings(threshold=threshold))),
         }
+
+
+def _run(run: tuple[Crowd, int]) -> pd.DataFrame:
+    return pd.DataFrame(measure(*run)).assign(data=run[0].name)
 
 
 def _work(crowd: Crowd, seed: int) -> Work:
@@ -104,14 +108,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--jobs", type=int, default=2, help="processes to use")
     parser.add_argument("--plot", type=Path, default=PLOT)
     parser.add_argument("--each", action="store_true", help="also print each data set at the default threshold")
     args = parser.parse_args()
     crowds = [crowd for crowd in load(args.folder) if crowd.deep]
     if not crowds:
         parser.error(f"no data set in {args.folder} has about five votes a task")
-    runs = tqdm([(crowd, seed) for crowd in crowds for seed in range(args.seeds)], disable=None)
-    rows = pd.DataFrame({"data": crowd.name, **row} for crowd, seed in runs for row in measure(crowd, seed))
+    runs = [(crowd, seed) for crowd in crowds for seed in range(args.seeds)]
+    rows = pd.concat(process_map(_run, runs, max_workers=args.jobs, disable=None))
     rows["cost"] = rows["votes"] + DEFAULTS.review_cost * rows["reviews"]
     each = rows.groupby(["method", "setting", "data"]).mean()
     if args.each:

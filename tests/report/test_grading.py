@@ -3,8 +3,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from labeltrust.deciding.turnout import numbered_votes
 from labeltrust.report import grading, mistakes
-from labeltrust.report.page import numbered_votes
 from labeltrust.report.scales import scales_of
 from labeltrust.report.summary import summarise
 from labeltrust.work import KEY
@@ -13,11 +13,11 @@ from tests.report.projects import findings_of, live_findings
 
 
 def graded(findings):
-    return grading.grade(findings, numbered_votes(findings))
+    return grading.grade(findings, numbered_votes(findings.work, findings.settings))
 
 
 def checks_of(findings):
-    return mistakes.checks(graded(findings), numbered_votes(findings), scales_of(findings.work))
+    return mistakes.checks(graded(findings), numbered_votes(findings.work, findings.settings), scales_of(findings.work))
 
 
 def with_gold(*tasks):

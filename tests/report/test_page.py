@@ -46,6 +46,13 @@ def test_the_error_is_marked_as_measured_or_as_an_estimate(live):
     assert "Unknown" in words(findings_of(work, scorer="paper"), "summary")
 
 
+def test_an_audit_that_finds_the_crowd_wrong_together_is_called_out(live):
+    overruled = replace(live, answers=live.answers.assign(answer="spam"))
+
+    assert "more often than the threshold allows" in words(overruled, "summary")
+    assert "more often than the threshold allows" not in words(live, "summary")
+
+
 def test_the_random_clicker_heads_the_annotators_with_the_evidence():
     findings = findings_of(simulated()[0])
     first = html.fromstring(render(findings)).xpath("//*[@id='annotators']//tbody/tr")[0].text_content()

@@ -1,6 +1,5 @@
 """The five decisions."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from labeltrust.deciding.lead import measure_lead
 from labeltrust.deciding.reasons import Cause, write_reasons
 from labeltrust.deciding.routing import votes_to_buy
-from labeltrust.deciding.turnout import Turnout, count_turnout, heard, positions, rows_of
+from labeltrust.deciding.turnout import Turnout, count_turnout, numbered_votes, positions
 from labeltrust.scoring import Result
 from labeltrust.settings import Settings
 from labeltrust.work import KEY, Work
@@ -26,48 +25,55 @@ def decide(work: Work, result: Result, settings: Settings, *, left: np.ndarray |
     `left` is how many people can still vote on each task, for a caller who knows that better than `work.visits`.
     """
     index = pd.MultiIndex.from_product([work.data.index, list(work.options)], names=KEY)
-    votes = heard(work.votes, settings)
-    votes = votes.assign(row=rows_of(work, votes))
-    turnout = count_turnout(work, votes, settings, result.annotators.index[result.annotators["chance"].to_numpy(bool)])
+    votes = numbered_votes(work, settings)
+    by_chance = result.annotators.index[result.annotators["chance"].to_numpy(bool)]
+    votes["counts"] = ~votes["annotator"].isin(by_chance)
+    turnout = count_turnout(work, votes, settings, by_chance)
     if left is not None:
         turnout = replace(turnout, left=np.repeat(left, len(work.options)))
+    standing = _standing(work, result, votes.loc[votes["counts"], ["row", "label"]], index).assign(
+        votes=turnout.counted
+    )
+    cause, wanted = _route(standing, turnout, result, settings)
+    facts = {"cause": cause, "counted": turnout.counted, "uncounted": turnout.votes - turnout.counted, "wanted": wanted}
+    decisions = standing[["label", "confidence"]].assign(
+        # Causes come in the order of DECISIONS, and all the later ones lead to a review.
+        decision=pd.Series(DECISIONS).array.take(np.minimum(cause, len(DECISIONS) - 1)),
+        votes=turnout.votes,
+        reason=write_reasons(pd.DataFrame(facts), settings),
+        wanted=wanted,
+    )
+    return decisions.set_axis(index)[(cause != Cause.LEFT_BLANK) | (turnout.votes > 0)]
+
+
+def _standing(work: Work, result: Result, votes: pd.DataFrame, index: pd.MultiIndex) -> pd.DataFrame:
+    """Return each row's `label`, `confidence` and lead, and whether it is `known` or the scorer `accepted` it."""
     scores = _spread(result.tasks, index)
     gold = pd.Series(np.nan, index) if work.gold is None else _spread(work.gold, index)
     known = gold.notna().to_numpy()
-    sure = scores["accepted"].to_numpy(bool, na_value=False) & (turnout.counted >= FEWEST_TO_ACCEPT)
-    label = positions(result.confidences.columns, votes["label"])
-    lead = measure_lead(_spread(result.confidences, index).to_numpy(float), votes["row"].to_numpy(), label)
-    lead = lead.assign(votes=turnout.counted).mask(pd.Series(known), axis=0)
-    cause, wanted = _route(turnout, known, sure, lambda room: votes_to_buy(lead, room, result, settings), settings)
-    facts = {"cause": cause, "counted": turnout.counted, "uncounted": turnout.votes - turnout.counted, "wanted": wanted}
-    decisions = pd.DataFrame(
-        {
-            "label": np.where(known, gold.to_numpy(object), scores["label"].to_numpy(object)),
-            "confidence": np.where(known, 1.0, scores["confidence"].to_numpy(float)),
-            "decision": pd.Series(DECISIONS).array.take(np.minimum(cause, len(DECISIONS) - 1)),
-            "votes": turnout.votes,
-            "reason": write_reasons(pd.DataFrame(facts), settings).array,
-            "wanted": wanted,
-        },
-        index=index,
+    chosen = positions(result.confidences.columns, votes["label"])
+    lead = measure_lead(_spread(result.confidences, index).to_numpy(float), votes["row"].to_numpy(), chosen)
+    return lead.mask(pd.Series(known), axis=0).assign(
+        label=np.where(known, gold.to_numpy(object), scores["label"].to_numpy(object)),
+        confidence=np.where(known, 1.0, scores["confidence"].to_numpy(float)),
+        known=known,
+        accepted=scores["accepted"].to_numpy(bool, na_value=False),
     )
-    return decisions[(cause != Cause.LEFT_BLANK) | (turnout.votes > 0)]
 
 
 def _route(
-    turnout: Turnout, known: np.ndarray, sure: np.ndarray, buy: Callable[[np.ndarray], np.ndarray], settings: Settings
+    standing: pd.DataFrame, turnout: Turnout, result: Result, settings: Settings
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's `Cause`, the first that fits, and the annotations to ask for."""
+    known = standing["known"].to_numpy()
+    sure = standing["accepted"].to_numpy() & (turnout.counted >= FEWEST_TO_ACCEPT)
     blank = turnout.blank >= settings.min_votes
-    left = np.where(blank, 0, turnout.left)
+    left = np.where(known | blank, 0, turnout.left)
     under_limit = max(settings.max_votes, settings.min_votes) - turnout.counted
-    # Blanks may settle a question as votes may, so ask only for as many as the nearer of the two ends needs.
-    short = np.where(
-        turnout.counted < settings.min_votes, settings.min_votes - np.maximum(turnout.counted, turnout.blank), 0
-    )
-    first_votes = np.clip(short, 0, left).astype(int)
-    room = np.where(known | sure | (first_votes > 0), 0, np.clip(under_limit, 0, left)).astype(int)
-    more_votes = buy(room)
+    # Blanks may end the wait as votes may, so ask only for as many as the nearer of the two needs.
+    first_votes = np.clip(settings.min_votes - np.maximum(turnout.counted, turnout.blank), 0, left).astype(int)
+    room = np.where(sure | (first_votes > 0), 0, np.clip(under_limit, 0, left)).astype(int)
+    more_votes = votes_to_buy(standing, room, result, settings)
     fits = {
         Cause.KNOWN: known,
         Cause.TOO_FEW: first_votes > 0,
@@ -77,8 +83,7 @@ def _route(
         Cause.AT_LIMIT: under_limit <= 0,
         Cause.NOBODY_LEFT: left == 0,
     }
-    cause = np.select(list(fits.values()), list(fits), Cause.NOT_WORTH_IT)
-    return cause, np.where(known, 0, first_votes + more_votes)
+    return np.select(list(fits.values()), list(fits), Cause.NOT_WORTH_IT), first_votes + more_votes
 
 
 def _spread(table: pd.DataFrame | pd.Series, index: pd.MultiIndex) -> pd.DataFrame | pd.Series:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from labeltrust.deciding.decisions import decide
 from labeltrust.deciding.majority import majority_vote
-from labeltrust.deciding.turnout import heard, positions
+from labeltrust.deciding.turnout import numbered_votes, positions
 from labeltrust.errors import LabeltrustError
 from labeltrust.scoring import score_work
 from labeltrust.settings import Settings
@@ -39,7 +39,7 @@ def recording(work: Work, settings: Settings) -> Work:
     Annotations come in the order in which they were made. Where that is unknown the order is random, by a hash of
     the ids, because files are often sorted by annotator.
     """
-    votes = heard(work.votes, settings)
+    votes = numbered_votes(work, settings).drop(columns="row")
     arrival = pd.util.hash_pandas_object(votes[["task", "annotator"]], index=False)
     order = ["voted_at", "arrival"] if "voted_at" in votes else ["arrival"]
     annotations = votes.assign(arrival=arrival).sort_values(order).drop_duplicates(["task", "annotator"])

@@ -61,7 +61,7 @@ def vote_strength(lead: pd.DataFrame) -> float:
 
 def plan(lead: pd.DataFrame, room: np.ndarray, strength: float, threshold: float, review_cost: float) -> np.ndarray:
     """Return the votes that each question likely needs, or 0 where a review now is expected to cost less."""
-    room = np.minimum(room, HORIZON)
+    room, review_cost = np.minimum(room, HORIZON), min(review_cost, 1 / _TINY)  # an infinite cost gives NaN
     stages = [_stage(lead, more, strength, threshold) for more in range(room.max(initial=0) + 1)]
     return np.where(_cost_of_going_on(stages, room, review_cost) < review_cost, _likely_needed(stages, room), 0)
 

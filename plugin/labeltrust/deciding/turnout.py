@@ -27,11 +27,11 @@ class Turnout:
 
 
 def count_turnout(work: Work, votes: pd.DataFrame, settings: Settings, by_chance: pd.Index) -> Turnout:
-    """Count the people on each question, from the `heard` votes with their `row`. `by_chance` names the flagged."""
+    """Count the people on each question, from `numbered_votes`. A vote `counts` unless its annotator is `by_chance`."""
     tasks, questions = work.data.index, work.options
     row = votes["row"].to_numpy()
     task = row // len(questions)
-    counts = ~votes["annotator"].isin(by_chance).to_numpy()
+    counts = votes["counts"].to_numpy()
     counted = np.bincount(row[counts], minlength=len(tasks) * len(questions))
     if work.visits is None:
         submitted = counted if len(questions) == 1 else _people(task[counts], votes["annotator"][counts], len(tasks))
@@ -48,9 +48,10 @@ def count_turnout(work: Work, votes: pd.DataFrame, settings: Settings, by_chance
     )
 
 
-def heard(votes: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """Return the votes of all but the ignored."""
-    return votes[~votes["annotator"].isin(settings.ignore)] if settings.ignore else votes
+def numbered_votes(work: Work, settings: Settings) -> pd.DataFrame:
+    """Return the votes of all but the ignored, each with its `row` in tasks x questions."""
+    votes = work.votes[~work.votes["annotator"].isin(settings.ignore)] if settings.ignore else work.votes
+    return votes.assign(row=rows_of(work, votes))
 
 
 def rows_of(work: Work, table: pd.DataFrame) -> np.ndarray:

@@ -41,7 +41,7 @@ def _skips(findings: Findings, task: Any) -> list[str]:
 
 
 def _question(findings: Findings, task: Any, question: str) -> list[str]:
-    heading = printable(f"== {question} == {findings.text_of(task, question)}")
+    heading = printable(f"== {question} == {findings.text_of(task, question)}").rstrip()
     if (task, question) not in findings.decisions.index:
         return [heading, "Left blank, so it needs no label."]
     decided = findings.decisions.loc[(task, question)]

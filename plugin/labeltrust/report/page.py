@@ -4,10 +4,9 @@ import math
 from functools import cache
 
 import jinja2
-import pandas as pd
 
 from labeltrust.deciding.routing import gives_probabilities
-from labeltrust.deciding.turnout import heard, positions, rows_of
+from labeltrust.deciding.turnout import numbered_votes, positions
 from labeltrust.report import agreement, annotators, calibration, doubts, grading, mistakes, progress, summary
 from labeltrust.report.findings import Findings
 from labeltrust.report.scales import scales_of
@@ -15,7 +14,8 @@ from labeltrust.report.scales import scales_of
 
 def render(findings: Findings) -> str:
     """Return the report as a page. Everything that users wrote is escaped."""
-    votes = numbered_votes(findings)
+    votes = numbered_votes(findings.work, findings.settings)
+    votes["person"] = positions(findings.result.annotators.index, votes["annotator"])
     graded = grading.grade(findings, votes)
     scales = scales_of(findings.work)
     return (
@@ -35,13 +35,6 @@ def render(findings: Findings) -> str:
             doubts=doubts.most_doubtful(findings, votes),
         )
     )
-
-
-def numbered_votes(findings: Findings) -> pd.DataFrame:
-    """Return the votes that count, with `row` (their task and question) and `person` (their annotator) as numbers."""
-    votes = heard(findings.work.votes, findings.settings)
-    person = positions(findings.result.annotators.index, votes["annotator"])
-    return votes.assign(row=rows_of(findings.work, votes), person=person)
 
 
 @cache
