@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from labeltrust.deciding import audit_error
 from labeltrust.nightly.attach import Attached
 from labeltrust.report import Findings
+from labeltrust.report.terminal import printable
 from labeltrust.studio.project_settings import MEANINGS
 
 _MOST_NAMED = 10
@@ -67,7 +68,7 @@ def of_run(counts: Mapping[str, int], findings: Findings, dry_run: bool) -> str:
         *(f"Flagged: {name}. {evidence}" for name, evidence in flagged["evidence"].head(_MOST_NAMED).items()),
         *([f"The report names {len(flagged) - _MOST_NAMED:,} more."] if len(flagged) > _MOST_NAMED else []),
     ]
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))
 
 
 def of_undo(project_id: int, counts: Mapping[str, int]) -> str:

@@ -38,11 +38,12 @@ class Attached:
 
 
 def create_project(session: Session, config: str = "sentiment", title: str | None = None) -> int:
-    """Return the project that has one of our labelling configs and this title, made if there is none yet."""
+    """Return the project with this title and the questions of one of our configs, made if there is none yet."""
     studio, xml = session.studio, label_config.read(config).strip()
     title = title or label_config.TITLES[config]
+    questions = read_config({"label_config": xml}).questions.keys()
     for each in studio.projects():
-        if each["title"] == title and read_config(studio.project(each["id"])).options == _options_of(xml):
+        if each["title"] == title and questions <= studio.project(each["id"])["parsed_label_config"].keys():
             return each["id"]
     return studio.request("POST", "projects/", {"title": title, "label_config": xml, "maximum_annotations": 2})["id"]
 
@@ -153,7 +154,3 @@ def _confirm_reopening(snapshot: Snapshot, changes: Json, confirmed: bool | Call
     if count and not (confirmed(question) if callable(confirmed) else confirmed):
         raise LabeltrustError(f"{question} Nothing was changed.\nTo go ahead, add --yes.")
     return count
-
-
-def _options_of(xml: str) -> dict[str, list[str]]:
-    return read_config({"id": None, "label_config": xml}).options

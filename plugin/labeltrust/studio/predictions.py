@@ -59,10 +59,11 @@ def plan(tasks: Mapping[int, Json], wanted: Mapping[int, Json], threshold: float
     for task_id, task in tasks.items():
         have = ours(task)
         want = wanted.get(task_id) if not prelabels or theirs(task) else None
+        keeps_one = bool(want) and not (prelabels and _is_in_front(have, task))
         # A copied prediction stays: it is the only sign that the copy is no vote.
-        if surplus := [each["id"] for each in have[bool(want) :] if not _was_copied(each, task)]:
+        if surplus := [each["id"] for each in have[keeps_one:] if not _was_copied(each, task)]:
             writes.delete[task_id] = surplus
-        if want and not have:
+        if want and len(have) == len(surplus):
             writes.create[task_id] = want
         elif want and (have[0]["result"] != want["result"] or moved(have[0]["score"] or 0, want["score"], threshold)):
             writes.update[task_id] = want
@@ -135,6 +136,11 @@ def _import(studio: Studio, mirror: Mirror, items: list[Json]) -> None:
 def _note(mirror: Mirror, task_id: int, own: Iterable[Json]) -> None:
     predictions = [*theirs(mirror.tasks[task_id]), *own]
     mirror.note(task_id, predictions=predictions, total_predictions=len(predictions))
+
+
+def _is_in_front(own: list[Json], task: Json) -> bool:
+    """Whether one of ours is older than all of the project's own, as when it began to pre-fill them later."""
+    return any(each["id"] and all(each["id"] < other["id"] for other in theirs(task)) for each in own)
 
 
 def _was_copied(prediction: Json, task: Json) -> bool:
