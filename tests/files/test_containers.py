@@ -52,6 +52,7 @@ def test_tsv_without_quoting_may_hold_stray_quotes():
     [
         (b"", "is empty"),
         ("\n\n", "has no rows"),
+        ("\ufeff", "has no rows"),
         ("task,annotator,label\n", "has no rows"),
         (CSV + '3,Ben,"go', "quote that is not closed"),
         (CSV + "3,Ben,good, I think\n", "Row 5 of votes.csv has more cells than the header"),

@@ -58,6 +58,13 @@ def test_check_boxes_are_refused_as_multi_select():
         read_votes(batch(["tags"], ["H1", "A", "Approved", "x", "tram|bus"], ["H1", "B", "Approved", "x", "tram"]))
 
 
+def test_a_header_that_was_put_in_lower_case_changes_nothing():
+    path = batch(["mood"], ["h1", "a", "Approved", "x", "good"], ["h1", "b", "Rejected", "x", "bad"])
+    path.write_text(path.read_text().lower())
+
+    assert triples(read_votes(path)) == {("h1", "a", "good")}
+
+
 def test_two_batches_are_joined_on_their_input():
     first = batch(["mood"], ["H1", "A", "Approved", TWEETS[0], "good"], name="first.csv")
     second = batch(["mood"], ["H9", "B", "Approved", TWEETS[0], "bad"], name="second.csv")

@@ -15,6 +15,7 @@ from labeltrust.errors import LabeltrustError
 from labeltrust.files.table import as_text
 
 FORMULA_START = r"\s*[=+\-@]|[\t\r]"
+_RISKY = f"^({FORMULA_START})"
 # A spreadsheet runs nothing in a signed number or a row of signs, and both are common labels.
 _HARMLESS = r"^([+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?|[+\-/]+|[=@])$"
 
@@ -70,7 +71,7 @@ def _write_csv(frame: pd.DataFrame, file: BinaryIO) -> None:
 def _write_rows(columns: list[pa.Array], file: BinaryIO) -> None:
     """Write with Arrow, which is several times as fast as pandas, but quotes either all text or none."""
     texts = [column for column in columns if pa.types.is_large_string(column.type)]
-    quote = any(pc.any(pc.match_substring_regex(column, r'[",;\t\r\n]')).as_py() for column in texts)
+    quote = any(_any_matches(column, r'[",;\t\r\n]') for column in texts)
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quote else "none")
     pyarrow.csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
 
@@ -81,8 +82,11 @@ def _cells(column: pd.Series) -> pa.Array:
     if not isinstance(column.dtype, pd.StringDtype):
         column = column.astype(object).map(as_text, na_action="ignore").astype("string")
     text = pa.array(column).cast(pa.large_string())
-    risky = pc.match_substring_regex(text, f"^({FORMULA_START})")
-    if not pc.any(risky).as_py():
+    if not _any_matches(text, _RISKY):
         return text
-    formula = pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))
+    formula = pc.and_not(pc.match_substring_regex(text, _RISKY), pc.match_substring_regex(text, _HARMLESS))
     return pc.if_else(formula, pc.utf8_replace_slice(text, 0, 0, "'"), text)
+
+
+def _any_matches(text: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(pc.unique(text), pattern)).as_py())

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labeltrust.errors import LabeltrustError
+from labeltrust.files.columns import words
 from labeltrust.files.table import Table
 from labeltrust.files.values import filled
 from labeltrust.work import KEY
@@ -102,8 +103,18 @@ def described(**columns: str | None) -> str:
 
 
 def with_prefix(cells: pd.DataFrame, prefix: str) -> pd.DataFrame:
-    """Return the columns whose names start with `prefix`, named without it."""
-    return cells[[name for name in cells if name.startswith(prefix)]].rename(columns=lambda n: n.removeprefix(prefix))
+    """Return the columns whose names start with `prefix` in any case, named without it."""
+    names = {name: name[len(prefix) :] for name in cells if name.casefold().startswith(prefix.casefold())}
+    return cells[list(names)].rename(columns=names)
+
+
+def with_names(cells: pd.DataFrame, *names: str) -> pd.DataFrame:
+    """Return the columns of these names, however their case and spaces were tidied. One that is absent is blank."""
+    present = {words(name).replace(" ", ""): name for name in cells}
+    found = {name: present.get(words(name).replace(" ", "")) for name in names}
+    return pd.DataFrame(
+        {name: cells[column] if column else "" for name, column in found.items()}, cells.index, dtype=str
+    )
 
 
 def _placed(votes: pd.DataFrame, table: Table) -> pd.DataFrame:

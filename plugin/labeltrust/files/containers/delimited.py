@@ -27,9 +27,7 @@ def read_delimited(text: str, name: str) -> pd.DataFrame:
     separator = max(SEPARATORS, key=lambda separator: _regularity(text[:_SAMPLE_CHARACTERS], separator))
     rows = _parse(text.replace("\r\r\n", "\n"), separator, name)  # as Python's csv module ends lines on Windows
     widths = pc.list_value_length(rows).to_numpy()
-    if not widths[:SAMPLE_ROWS].any():
-        return pd.DataFrame()
-    header = header_row(_grid(rows[:SAMPLE_ROWS], widths[:SAMPLE_ROWS].max()))
+    header = header_row(_grid(rows[:SAMPLE_ROWS], widths[:SAMPLE_ROWS].max(initial=1)))
     _refuse_overflow(rows, header, separator, name)
     return under_header(_grid(rows, widths[header]), header)
 
@@ -45,11 +43,13 @@ def _regularity(sample: str, separator: str) -> tuple[float, int]:
 
 def _parse(text: str, separator: str, name: str) -> pa.Array:
     """Return each row's cells. The parser is strict, because otherwise a stray quote swallows the rows after it."""
+    if '"' not in text:
+        return _split(text, separator)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return _as_array(reader)
     except csv.Error as error:
-        rows = _as_array(line.split(separator) for line in io.StringIO(text, newline=None))
+        rows = _split(text, separator)
         widths = pc.list_value_length(rows).to_numpy()
         if separator == "\t" and not text.startswith('"') and len(np.unique(widths[widths > 1])) == 1:
             return rows  # many programs write TSV with no quoting at all
@@ -57,6 +57,12 @@ def _parse(text: str, separator: str, name: str) -> pa.Array:
             f"{name} has a quote that is not closed properly, on or before line {reader.line_num} ({error}). If the "
             'file was cut short, export it again. Otherwise double each quote inside a quoted cell: "a 14"" lamp".'
         ) from error
+
+
+def _split(text: str, separator: str) -> pa.Array:
+    """Return each row's cells, where quotes mean nothing."""
+    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
+    return pc.split_pattern(pc.split_pattern(whole, "\n").flatten(), separator)
 
 
 def _as_array(rows: Iterator[list[str]]) -> pa.Array:

@@ -8,7 +8,7 @@ from labeltrust.annotations import as_seconds
 from labeltrust.errors import LabeltrustError
 from labeltrust.files.columns import Request, spelt_as, words
 from labeltrust.files.questions import single_choice
-from labeltrust.files.reading import Reading, gather, task_data, void_by_status, with_prefix
+from labeltrust.files.reading import Reading, gather, task_data, void_by_status, with_names, with_prefix
 from labeltrust.files.table import Table, as_cells
 from labeltrust.files.values import filled
 
@@ -16,42 +16,41 @@ _WHOLE_FORM = "Answer.taskAnswers"
 
 
 def read(table: Table, request: Request) -> Reading | None:
-    cells = table.cells
-    answers = with_prefix(_unpacked(cells, table.name), "Answer.")
-    if not {"HITId", "WorkerId"} <= set(cells) or answers.columns.empty or not request.allows_annotator("WorkerId"):
+    if not request.allows_annotator("WorkerId") or with_prefix(table.cells, "Answer.").columns.empty:
         return None
-    answers = _chosen(_radio_groups(answers), table, request.labels)
-    answers, notes = single_choice(answers, cells["HITId"], table.name, named=bool(request.labels))
-    blank = pd.Series("", cells.index)
-    rows = {
-        "task": cells["HITId"],
-        "annotator": cells["WorkerId"],
-        "seconds": as_seconds(cells.get("WorkTimeInSeconds", blank)),
-        "voted_at": _times(cells.get("SubmitTime", blank)),
-    }
-    void = void_by_status(cells.get("AssignmentStatus", blank))
-    votes, left_out = gather(table, pd.DataFrame(rows), answers, void=void)
+    own = with_names(table.cells, "HITId", "WorkerId", "AssignmentStatus", "WorkTimeInSeconds", "SubmitTime")
+    task = own["HITId"]
+    if filled(task).empty:
+        return None
+    answers = _chosen(_radio_groups(with_prefix(_unpacked(table), "Answer.")), table, request.labels)
+    answers, notes = single_choice(answers, task, table.name, named=bool(request.labels))
+    details = {"seconds": as_seconds(own["WorkTimeInSeconds"]), "voted_at": _times(own["SubmitTime"])}
+    rows = pd.DataFrame({"task": task, "annotator": own["WorkerId"], **details})
+    votes, left_out = gather(table, rows, answers, void=void_by_status(own["AssignmentStatus"]))
     return Reading(
         table=table,
         kind="Mechanical Turk batch results",
-        rows=len(cells),
+        rows=len(rows),
         votes=votes,
         left_out=left_out,
-        data=task_data(with_prefix(cells, "Input."), cells["HITId"]),
+        data=task_data(with_prefix(table.cells, "Input."), task),
         notes=notes,
         id_column="HITId",
     )
 
 
-def _unpacked(cells: pd.DataFrame, name: str) -> pd.DataFrame:
+def _unpacked(table: Table) -> pd.DataFrame:
     """Spread a crowd-form's one column of JSON into the columns that the requester's site makes of it."""
+    cells = table.cells
     if _WHOLE_FORM not in cells:
         return cells
     try:
         forms = [(json.loads(text or "[]") or [{}])[0] for text in cells[_WHOLE_FORM]]
         fields = as_cells(pd.json_normalize(forms).to_dict("records"))
     except (ValueError, LookupError, TypeError) as error:
-        raise LabeltrustError(f"{_WHOLE_FORM} in {name} is not a form's JSON ({error}). Download it again.") from error
+        raise LabeltrustError(
+            f"{_WHOLE_FORM} in {table.name} is not a form's JSON ({error}). Download it again."
+        ) from error
     return cells.drop(columns=_WHOLE_FORM).join(fields.set_axis(cells.index).add_prefix("Answer."))
 
 

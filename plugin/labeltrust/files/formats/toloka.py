@@ -5,8 +5,9 @@ import pandas as pd
 from labeltrust.annotations import as_times
 from labeltrust.files.columns import Request, named_column
 from labeltrust.files.questions import single_choice
-from labeltrust.files.reading import Reading, gather, gold_in, task_data, void_by_status, with_prefix
+from labeltrust.files.reading import Reading, gather, gold_in, task_data, void_by_status, with_names, with_prefix
 from labeltrust.files.table import Table
+from labeltrust.files.values import filled
 
 _WORKER = "ASSIGNMENT:worker_id"
 _TASK = "ASSIGNMENT:task_id"
@@ -17,16 +18,15 @@ def read(table: Table, request: Request) -> Reading | None:
     inputs, outputs = with_prefix(cells, "INPUT:"), with_prefix(cells, "OUTPUT:")
     if inputs.columns.empty or outputs.columns.empty or not request.allows_annotator(_WORKER):
         return None
-    if _WORKER not in cells:
+    own = with_names(cells, _WORKER, _TASK, "ASSIGNMENT:started", "ASSIGNMENT:status")
+    if filled(own[_WORKER]).empty:
         raise table.lacks(f"{_WORKER} column", "Download the results again with the performers' ids.")
-    task = _tasks(cells, inputs)
+    task = _tasks(own[_TASK], inputs)
     named = [named_column(table, f"OUTPUT:{name.removeprefix('OUTPUT:')}", "--label") for name in request.labels]
     outputs = with_prefix(cells[named], "OUTPUT:") if named else outputs
     answers, notes = single_choice(outputs, task, table.name, named=bool(named))
-    blank = pd.Series("", cells.index)
-    rows = {"task": task, "annotator": cells[_WORKER], "voted_at": as_times(cells.get("ASSIGNMENT:started", blank))}
-    void = void_by_status(cells.get("ASSIGNMENT:status", blank))
-    votes, left_out = gather(table, pd.DataFrame(rows), answers, void=void)
+    rows = {"task": task, "annotator": own[_WORKER], "voted_at": as_times(own["ASSIGNMENT:started"])}
+    votes, left_out = gather(table, pd.DataFrame(rows), answers, void=void_by_status(own["ASSIGNMENT:status"]))
     gold = [gold_in(labels, task, name) for name, labels in with_prefix(cells, "GOLDEN:").items() if name in answers]
     return Reading(
         table=table,
@@ -41,8 +41,8 @@ def read(table: Table, request: Request) -> Reading | None:
     )
 
 
-def _tasks(cells: pd.DataFrame, inputs: pd.DataFrame) -> pd.Series:
+def _tasks(ids: pd.Series, inputs: pd.DataFrame) -> pd.Series:
     """Return the task ids, or else number the distinct inputs. An assignment's id is that of a whole page."""
-    if _TASK in cells and (cells[_TASK] != "").all():
-        return cells[_TASK]
+    if (ids != "").all():
+        return ids
     return (inputs.groupby(list(inputs), sort=False).ngroup() + 1).astype(str)
