@@ -23,7 +23,7 @@ def words(findings, section):
 
 @pytest.fixture(scope="module")
 def live():
-    return live_findings(tasks=300)
+    return live_findings(tasks=500)
 
 
 def test_the_report_opens_with_what_is_done_what_waits_and_what_it_cost():
@@ -42,6 +42,9 @@ def test_the_error_is_marked_as_measured_or_as_an_estimate(live):
 
     assert "wrong in the audit" in words(live, "summary")
     assert "on gold hidden from the scorer" in words(findings_of(replace(work, gold=truth)), "summary")
+    assert "of 3 few checks" in words(
+        replace(live, answers=live.answers[live.answers["kind"] == "audit"][:3]), "summary"
+    )
     assert "% estimate" in words(findings_of(work), "summary")
     assert "Unknown" in words(findings_of(work, scorer="paper"), "summary")
 

@@ -44,13 +44,13 @@ def recording(work: Work, settings: Settings) -> Work:
     order = ["voted_at", "arrival"] if "voted_at" in votes else ["arrival"]
     annotations = votes.assign(arrival=arrival).sort_values(order).drop_duplicates(["task", "annotator"])
     turns = annotations[["task", "annotator"]].assign(turn=annotations.groupby("task").cumcount())
-    tasks = turns.loc[turns["turn"] == settings.min_votes - 1, "task"]
+    tasks = pd.Index(turns.loc[turns["turn"] == settings.min_votes - 1, "task"])
     if tasks.empty:
         raise LabeltrustError(
             f"No task has {settings.min_votes} votes yet, so there is nothing to replay. Collect more votes first."
         )
-    votes = votes[votes["task"].isin(tasks)].merge(turns)
-    return replace(work, votes=votes, data=work.data[work.data.index.isin(tasks)], gold=None, visits=None)
+    votes = votes[positions(tasks, votes["task"]) >= 0].merge(turns)
+    return replace(work, votes=votes, data=work.data[positions(tasks, work.data.index) >= 0], gold=None, visits=None)
 
 
 def replay(recorded: Work, truth: pd.Series, settings: Settings, *, reviewer: bool = True) -> Outcome:

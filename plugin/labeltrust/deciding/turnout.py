@@ -60,8 +60,8 @@ def rows_of(work: Work, table: pd.DataFrame) -> np.ndarray:
     return positions(work.data.index, table["task"]) * len(work.options) + question
 
 
-def positions(index: pd.Index, values: pd.Series) -> np.ndarray:
-    """Return where each value is in `index`, or -1. Each distinct value is looked up once."""
+def positions(index: pd.Index, values: pd.Series | pd.Index) -> np.ndarray:
+    """Return where each value is in `index`, or -1. With many ids as text, this is far quicker than `isin`."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     return index.get_indexer(distinct)[codes]
 

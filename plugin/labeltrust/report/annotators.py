@@ -67,12 +67,11 @@ def _habits(findings: Findings, votes: pd.DataFrame) -> dict[str, pd.Series]:
 
 def _open_tasks(findings: Findings) -> dict[str, pd.Series]:
     """Return `can_take`: the open tasks that each annotator has neither submitted nor skipped."""
-    visits = findings.work.visits
-    if visits is None:
+    visits, wanted = findings.work.visits, annotations_wanted(findings.decisions)
+    if visits is None or not wanted.any():
         return {}
-    wanted = annotations_wanted(findings.decisions)
     open_tasks = wanted.index[wanted > 0]
-    seen = visits[visits["task"].isin(open_tasks)].groupby("annotator")["task"].nunique()
+    seen = visits[positions(open_tasks, visits["task"]) >= 0].groupby("annotator")["task"].nunique()
     return {"can_take": len(open_tasks) - seen.reindex(findings.result.annotators.index, fill_value=0)}
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from labeltrust.deciding import decide
 from labeltrust.deciding.majority import majority_vote
-from labeltrust.deciding.turnout import rows_of
+from labeltrust.deciding.turnout import positions, rows_of
 from labeltrust.report.findings import Findings
 from labeltrust.scoring import score_work
 from labeltrust.work import KEY
@@ -58,9 +58,10 @@ def _cross_validate(findings: Findings, known: pd.DataFrame, votes: pd.DataFrame
 
 
 def _without_answers(findings: Findings, fold: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
-    work, settings, tasks = findings.work, findings.settings, fold["task"].unique()
-    gold = None if work.gold is None else work.gold[~work.gold.index.get_level_values(0).isin(tasks)]
+    work, settings, tasks = findings.work, findings.settings, pd.Index(fold["task"].unique())
+    gold = None if work.gold is None else work.gold[positions(tasks, work.gold.index.get_level_values(0)) < 0]
     result = score_work(replace(work, gold=gold), settings)
-    only_fold = replace(work, votes=votes[votes["task"].isin(tasks)], data=work.data.loc[tasks], gold=None, visits=None)
+    votes = votes[positions(tasks, votes["task"]) >= 0]
+    only_fold = replace(work, votes=votes, data=work.data.loc[tasks], gold=None, visits=None)
     blind = decide(only_fold, result, settings).reindex(pd.MultiIndex.from_frame(fold[KEY])).set_axis(fold.index)
     return fold.assign(label=blind["label"], confidence=blind["confidence"], accepted=blind["decision"] == "accepted")
