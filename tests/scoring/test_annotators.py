@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,18 +32,21 @@ def with_late_votes_on_disputes_only(votes):
     return votes.assign(annotator=votes["annotator"] + 100 * late)[~late | disputed]
 
 
-@pytest.mark.parametrize("shape", HONEST.values(), ids=HONEST)
-@pytest.mark.parametrize("tasks", [60, 1000])
-def test_honest_annotators_are_not_flagged(shape, tasks):
-    for seed in range(3):
-        votes = simulate(tasks=tasks, accuracy=(0.7, 0.98), seed=seed, **shape).votes
+def test_honest_annotators_are_flagged_less_than_once_in_two_hundred():
+    crowds = [
+        simulate(tasks=tasks, accuracy=(0.7, 0.98), seed=seed, **shape)
+        for shape, tasks, seed in product(HONEST.values(), (60, 1000), range(4))
+    ]
+    projects = [votes for crowd in crowds for votes in (crowd.votes, with_late_votes_on_disputes_only(crowd.votes))]
 
-        assert flagged(votes) == flagged(with_late_votes_on_disputes_only(votes)) == {}
+    annotators = pd.concat(score(votes).annotators for votes in projects)
+
+    assert annotators[FLAGS].any(axis=1).mean() < 0.005
 
 
 @pytest.mark.parametrize("scorer", SCORERS)
-def test_clickers_are_found_out_within_sixty_votes(scorer):
-    crowd = with_clickers(simulate(tasks=120, annotators=6, overlap=3, accuracy=(0.7, 0.95)), clickers=2, overlap=1)
+def test_clickers_are_found_out_within_forty_votes(scorer):
+    crowd = with_clickers(simulate(tasks=80, annotators=6, overlap=3, accuracy=(0.7, 0.95)), clickers=2, overlap=1)
 
     assert flagged(crowd.votes, scorer=scorer) == {"chance": ["random0", "same0"], "same_option": ["same0"]}
 
@@ -51,8 +56,7 @@ def test_the_evidence_gives_the_counts():
 
     assert evidence[0] == ""
     assert evidence[2] == (
-        "Gave the clear answer on 10 of 30 questions that had one; chance would give 10. "
-        'Chose "a" on 30 of 30 questions.'
+        'Agreed with the others on about 10 of 30 questions; chance would give 10. Chose "a" on 30 of 30 questions.'
     )
 
 

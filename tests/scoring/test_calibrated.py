@@ -12,6 +12,7 @@ SHAPES = {
     "two options, one rare": {"annotators": 20, "overlap": 3, "options": 2, "imbalance": 10, "accuracy": (0.7, 0.97)},
     "a long tail of options": {"annotators": 20, "overlap": 3, "options": 40, "imbalance": 1.3},
     "200 options": {"annotators": 200, "overlap": 3, "options": 200},
+    "200 options and a weak team": {"annotators": 9, "options": 200, "imbalance": 1.1, "accuracy": (0, 0.95)},
     "a few votes from each of many": {"annotators": 1500, "overlap": 3},
     "hard tasks": {"annotators": 30, "hard": 0.3},
 }

@@ -8,6 +8,7 @@ from labeltrust import score
 from labeltrust.scoring import SCORERS
 from tests.scoring.tables import strangers, votes_of
 
+SPLITS = [(0, 1), (0, 1, 2), (0, 1, 2, 3, 4), (0, 0, 1, 1), (0, 0, 0, 1, 1, 1), (0, 0, 1, 1, 2, 2, 3, 3)]
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
 
 
@@ -45,7 +46,7 @@ def test_a_lone_vote_stays_short_of_the_threshold(project, annotator, label):
 
 
 @seeded
-@given(st.data(), st.sampled_from([(0, 1), (0, 0, 1, 1), (0, 0, 0, 1, 1, 1), (0, 0, 1, 1, 2, 2, 3, 3)]), st.booleans())
+@given(st.data(), st.sampled_from(SPLITS), st.booleans())
 def test_an_even_split_among_equals_is_never_accepted(data, split, by_strangers):
     options, agreed = data.draw(projects(team=len(split)))
     splits = [strangers(*split) if by_strangers else split] * data.draw(st.sampled_from([1, 2, 4]))

@@ -8,7 +8,7 @@ from labeltrust.scoring.flags import flags
 from labeltrust.scoring.poll import Scores, shares
 
 TRUST = ("trust", "trust_low", "trust_high")
-FAINT = 0.01  # of the likeliest option's belief; counting fainter ones would fill every cell of a large matrix
+FAINT = 0.01  # in votes; keeping fainter counts would fill every cell of a large matrix
 
 
 def annotator_table(coded: Coded, scored: list[tuple[Part, Scores]]) -> pd.DataFrame:
@@ -24,22 +24,21 @@ def annotator_table(coded: Coded, scored: list[tuple[Part, Scores]]) -> pd.DataF
 
 def confusion_table(coded: Coded, scored: list[tuple[Part, Scores]]) -> pd.DataFrame:
     """Return `Result.confusion`."""
-    none = pd.DataFrame(0, range(0), ["annotator", "truth", "label", "votes"]).astype({"votes": float})
-    cells = pd.concat([none, *(_confusion(part, scores) for part, scores in scored)])
-    cells = cells.groupby(["annotator", "truth", "label"], as_index=False).sum()
-    names = {"annotator": coded.annotators, "truth": coded.options, "label": coded.options}
-    return cells.assign(**{column: values.take(cells[column]) for column, values in names.items()})
+    shape = (len(coded.annotators), len(coded.options), len(coded.options))
+    counted = [_confusion(part, scores, shape) for part, scores in scored] or [(np.zeros(0, int), np.zeros(0))]
+    keys, votes = map(np.concatenate, zip(*counted, strict=True))
+    keys, merged = np.unique(keys, return_inverse=True)  # two sets of options may share labels
+    annotator, truth, label = np.unravel_index(keys, shape)
+    names = {"annotator": coded.annotators[annotator], "truth": coded.options[truth], "label": coded.options[label]}
+    return pd.DataFrame({**names, "votes": np.bincount(merged, votes)})
 
 
-def _confusion(part: Part, scores: Scores) -> pd.DataFrame:
-    cells, beliefs = part.poll.cells, scores.beliefs[:, : len(part.options)]
-    votes = cells.matrix.T @ shares(beliefs * (beliefs >= FAINT * beliefs.max(axis=1, keepdims=True)))
+def _confusion(part: Part, scores: Scores, shape: tuple[int, int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return one poll's counts, and their flat positions in `shape`: annotators, truths, labels."""
+    cells = part.poll.cells
+    votes = cells.matrix.T @ scores.beliefs[:, : len(part.options)]
+    votes[votes < np.minimum(FAINT, votes.max(axis=1, keepdims=True))] = 0
+    votes = shares(votes) * cells.size[:, None]
     cell, truth = np.nonzero(votes)
-    return pd.DataFrame(
-        {
-            "annotator": part.annotators[cells.annotator[cell]],
-            "truth": part.options[truth],
-            "label": part.options[cells.label[cell]],
-            "votes": votes[cell, truth],
-        }
-    )
+    position = (part.annotators[cells.annotator[cell]], part.options[truth], part.options[cells.label[cell]])
+    return np.ravel_multi_index(position, shape), votes[cell, truth]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from labeltrust.errors import LabeltrustError
 from labeltrust.scoring.coded import Coded
@@ -20,7 +21,7 @@ def encode(votes: pd.DataFrame, *, gold: pd.Series | None, texts: pd.Series | No
     row, index, question, questions = _rows(votes)
     annotator, annotators = _positions(votes["annotator"])
     label, labels = _positions(votes["label"])
-    order = _order(row * len(annotators) + annotator, votes)
+    order = _order(row, annotator, votes)
     gold_rows, gold_labels = _aligned(gold, index, "gold")
     seen = _seen(questions, question[row], label, labels.tolist())
     for position, answer in zip(question[gold_rows].tolist(), gold_labels, strict=True):
@@ -86,15 +87,16 @@ def _rows(votes: pd.DataFrame) -> tuple[np.ndarray, pd.Index, np.ndarray, list[A
     return row, pd.MultiIndex([tasks, questions], codes, names=KEY), codes[1], questions.tolist()
 
 
-def _order(keys: np.ndarray, votes: pd.DataFrame) -> np.ndarray:
-    """Return the order that sorts the votes' keys, none of which may repeat."""
-    order = np.argsort(keys)
-    if len(repeats := np.flatnonzero(np.diff(keys[order]) == 0)):
+def _order(row: np.ndarray, annotator: np.ndarray, votes: pd.DataFrame) -> np.ndarray:
+    """Return the order that sorts the votes by row and annotator, a pair that may not repeat."""
+    shape = (row.max(initial=0) + 1, annotator.max(initial=0) + 1)
+    order = csr_array((np.arange(len(row)), (row, annotator)), shape).data  # a counting sort, which merges repeats
+    if len(order) < len(row):
         key = [name for name in (*KEY, "annotator") if name in votes]
-        vote = votes[key].astype(object).iloc[order[repeats[0]]]
+        vote = votes.loc[votes.duplicated(key).to_numpy(), key].astype(object).iloc[0]
         raise LabeltrustError(
             f"Annotator {vote['annotator']} voted more than once on task {vote['task']} (repeats in all: "
-            f"{len(repeats):,}). Keep the latest votes: votes.drop_duplicates({key}, keep='last')"
+            f"{len(row) - len(order):,}). Keep the latest votes: votes.drop_duplicates({key}, keep='last')"
         )
     return order
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 NO_GOLD = -1
@@ -70,10 +69,12 @@ class Poll:
 
     @cached_property
     def cells(self) -> Cells:
-        of_vote, pairs = pd.factorize(self.annotator * self.options + self.label, sort=True)
-        matrix = csr_array((np.ones(len(of_vote)), of_vote, np.append(0, self.turnout.cumsum())))
+        pair = self.annotator * self.options + self.label
+        sizes = np.bincount(pair)
+        pairs, of_vote = np.flatnonzero(sizes), (np.cumsum(sizes > 0) - 1)[pair]
+        matrix = csr_array((np.ones(len(pair)), of_vote, np.append(0, self.turnout.cumsum())))
         annotator, label = np.divmod(pairs, self.options)
-        return Cells(annotator, label, np.bincount(of_vote), of_vote, matrix)
+        return Cells(annotator, label, sizes[pairs], of_vote, matrix)
 
     @cached_property
     def first_weights(self) -> np.ndarray:
@@ -126,3 +127,12 @@ class Scores:
 def shares(values: np.ndarray) -> np.ndarray:
     """Scale each row to sum to 1."""
     return values / values.sum(axis=1, keepdims=True)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Turn each row of logits into chances. Unlike SciPy's, it makes one array, and keeps it column by column."""
+    chances = np.array(logits, order="F")
+    chances -= chances.max(axis=1, keepdims=True)
+    np.exp(chances, out=chances)
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances

@@ -1,12 +1,12 @@
 """The `calibrated` scorer: a confidence is the chance that the label is right, trust the chance that a vote is."""
 
 import numpy as np
-from scipy.special import betaincinv, softmax
+from scipy.special import betaincinv
 
 from labeltrust.scoring.calibrated.calibration import fit_to_gold, hold_back, temper
 from labeltrust.scoring.calibrated.recursion import settle
 from labeltrust.scoring.calibrated.text import text_logits
-from labeltrust.scoring.poll import Poll, Scores
+from labeltrust.scoring.poll import Poll, Scores, softmax
 
 TRUST_PRIOR = 2  # votes' worth of the crowd's mean that each trust starts with
 FIRST_TRUST = 0.75  # the crowd's mean, before any vote is checked
@@ -16,7 +16,7 @@ def calibrated(poll: Poll) -> Scores:
     """Settle annotators' profiles and the beliefs, let the text vote, then turn the evidence into honest chances."""
     fit = settle(poll)
     logits = temper(poll, fit) + text_logits(poll, fit)
-    chances = poll.with_gold(softmax(fit_to_gold(poll, logits), axis=1))
+    chances = poll.with_gold(softmax(fit_to_gold(poll, logits)))
     return _with_trust(poll, hold_back(poll, chances), fit.beliefs)
 
 

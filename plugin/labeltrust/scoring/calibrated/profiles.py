@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csc_array
 
-from labeltrust.scoring.poll import Poll
+from labeltrust.scoring.poll import NO_GOLD, Poll
 
 # Priors, in votes. A row of a matrix has an entry for each option, so its prior grows with their number.
 FIRST_RIGHT = 2.0  # right votes that the crowd's overall accuracy starts with, beside one random vote
@@ -13,6 +13,7 @@ CROWD_PRIOR = 5.0  # for each option: how firmly a row of the crowd's matrix hol
 SKILL_PRIOR = 5.0  # how firmly an annotator's skill holds to the crowd's
 OWN_PRIOR = (6.0, 2.0)  # once, and for each option: how firmly a row of their own matrix holds to crowd and skill
 VOICE = 30.0  # the most votes' worth that one annotator adds to the crowd's matrix, however busy they are
+LARGE_CELL = 50  # votes
 BATCH = 2**15  # numbers weighed at a time, to stay in the processor's cache
 
 
@@ -25,7 +26,7 @@ class Profiles:
     """
 
     def __init__(self, poll: Poll, truths: np.ndarray) -> None:
-        self.poll, self.truths, cells = poll, np.ascontiguousarray(truths), poll.cells
+        self.poll, self.truths, cells = poll, truths, poll.cells
         self.said = cells.matrix.T @ self.truths
         self.met = sum_rows(self.said, cells.annotator, len(poll.workload))
         self.votes = self.met.sum(axis=1)
@@ -48,23 +49,26 @@ class Profiles:
     def of_cells(self) -> np.ndarray:
         """Return log P(a cell's label | truth) for its annotator, shape (cells, options)."""
         result = np.empty_like(self.said)
-        for cell in self._batches(len(result)):
+        for cell in self._batches(np.arange(len(result))):
             result[cell] = self._log_likelihood(cell, np.zeros((len(cell), self.poll.options)))
         return result
 
-    def of_questions(self) -> np.ndarray:
-        """Return log P(a question's votes | truth), shape (questions, options), with no vote vouching for itself."""
-        total = np.zeros(self.truths.shape, order="F")
-        for vote in self._batches(len(self.poll.question)):
-            question = self.poll.question[vote]
-            each = self._log_likelihood(self.poll.cells.of_vote[vote], self.truths.take(question, axis=0))
-            first, end = question[0], question[-1] + 1
-            total[first:end] += sum_rows(each, question - first, end - first)
-        return total
+    def leave_own_out(self, likelihood: np.ndarray, of_cells: np.ndarray) -> None:
+        """Mend `likelihood`, the sum of `of_cells` over each question's votes, so that no vote vouches for itself.
 
-    def _batches(self, count: int) -> Iterator[np.ndarray]:
+        In a large cell one vote changes next to nothing, and is left in, unless it is on gold and so will be graded.
+        """
+        poll, cells = self.poll, self.poll.cells
+        matters = (cells.size < LARGE_CELL)[cells.of_vote] | (poll.gold != NO_GOLD)[poll.question]
+        for vote in self._batches(np.flatnonzero(matters)):
+            cell, question = cells.of_vote[vote], poll.question[vote]
+            change = self._log_likelihood(cell, self.truths.take(question, axis=0)) - of_cells.take(cell, axis=0)
+            questions, place = np.unique(question, return_inverse=True)
+            likelihood[questions] += sum_rows(change, place, len(questions))
+
+    def _batches(self, positions: np.ndarray) -> Iterator[np.ndarray]:
         step = BATCH // self.poll.options
-        return (np.arange(start, min(start + step, count)) for start in range(0, count, step))
+        return (positions[start : start + step] for start in range(0, len(positions), step))
 
     def _log_likelihood(self, cell: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Weigh one vote from each of `cell`, leaving `own`, shape (len(cell), options), out of its annotator's counts.

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from labeltrust.scoring.calibrated.profiles import Profiles
-from labeltrust.scoring.poll import Poll, shares
+from labeltrust.scoring.poll import Poll, shares, softmax
 
 ANCHOR = 0.45  # the anchor's part in what annotators are judged against
 POWER = 3  # a vote weighs its annotator's evidence to this power in the anchor
 MIN_EVIDENCE = 0.02
 MAX_ROUNDS = 12
-SETTLED = 1e-3  # mean change of a question's beliefs in a round
+SETTLED = 3e-3  # mean change of a question's beliefs in a round
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +40,16 @@ def settle(poll: Poll) -> Fit:
     beliefs = anchor = shares(poll.tally(poll.first_weights))
     for _ in range(MAX_ROUNDS):
         truths = poll.with_gold(beliefs + ANCHOR * (anchor - beliefs))
-        profiles = Profiles(poll, truths * poll.checked[:, None])
+        profiles = Profiles(poll, np.multiply(truths, poll.checked[:, None], order="C"))
         prior = _prior(poll.checked @ beliefs)
         cells = profiles.of_cells()
         evidence = _evidence(poll, cells)
         anchor = shares(poll.tally(evidence**POWER))
-        before, beliefs = beliefs, _posterior(poll, np.asfortranarray(poll.cells.matrix @ cells) + prior)
+        likelihood = np.asfortranarray(poll.cells.matrix @ cells)
+        before, beliefs = beliefs, _posterior(poll, likelihood + prior)
         if np.abs(beliefs - before).sum() < SETTLED * len(beliefs):
             break
-    likelihood = profiles.of_questions()
+    profiles.leave_own_out(likelihood, cells)
     beliefs = _posterior(poll, likelihood + prior)
     return Fit(likelihood=likelihood, beliefs=beliefs, truths=truths, prior=prior, evidence=evidence)
 
@@ -59,7 +59,7 @@ def _prior(counts: np.ndarray) -> np.ndarray:
 
 
 def _posterior(poll: Poll, logits: np.ndarray) -> np.ndarray:
-    return poll.with_gold(softmax(logits, axis=1))
+    return poll.with_gold(softmax(logits))
 
 
 def _evidence(poll: Poll, log_likelihood: np.ndarray) -> np.ndarray:

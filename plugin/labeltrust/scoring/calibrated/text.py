@@ -5,12 +5,11 @@ import zlib
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from labeltrust.scoring.calibrated.ngrams import Ngrams, clipped
 from labeltrust.scoring.calibrated.profiles import sum_rows
 from labeltrust.scoring.calibrated.recursion import Fit
-from labeltrust.scoring.poll import Poll, shares
+from labeltrust.scoring.poll import Poll, shares, softmax
 
 MIN_TEXTS = 50
 FOLDS = 10
@@ -89,10 +88,10 @@ def _weighted(poll: Poll, fit: Fit, guesses: np.ndarray) -> np.ndarray:
     """Scale the guesses by the weight under which the votes are likeliest, with a standard normal prior on it."""
     from scipy.optimize import minimize_scalar  # slow to import, and most calls have no text
 
-    likelihood = poll.with_gold(softmax(fit.likelihood, axis=1))
+    likelihood = poll.with_gold(softmax(fit.likelihood))
 
     def loss(weight: float) -> float:
-        chance = (likelihood * softmax(weight * guesses + fit.prior, axis=1)).sum(axis=1)
+        chance = (likelihood * softmax(weight * guesses + fit.prior)).sum(axis=1)
         return weight**2 / 2 - np.log(chance + np.finfo(float).tiny).sum()
 
     best = minimize_scalar(loss, bounds=(0, MAX_WEIGHT), options={"xatol": 1e-3})
