@@ -25,7 +25,8 @@ class Annotations:
 
     votes: `task`, `question`, `annotator`, `label`, and of the annotation that holds the vote: `seconds` (for all its
         questions together), `voted_at` (last saved, UTC), `parent_prediction` (Int64) and `ground_truth` (bool).
-    visits: `task`, `annotator`, `skipped`; one row for each pair. `skipped` is false if they ever submitted the task.
+    visits: `task`, `annotator`, `skipped`; one row for each pair. `skipped` is true if all that they did was to skip the
+        task or to copy our prediction.
     count: the number of annotations.
     left_out: why the rest of the `count` x questions answers are no votes: "skipped", "empty", "repeated",
         "copied from our prediction" and "not an option". No count is zero.
@@ -66,9 +67,11 @@ def read_annotations(
         "copied from our prediction": copies * questions,
         "not an option": len(answers) - len(valid),
     }
+    # A copy counts as a skip, or it would look like a question that someone chose to leave blank.
+    visits = annotations.assign(skipped=annotations["skipped"] | copied)
     return Annotations(
         votes=votes.sort_index()[VOTE_COLUMNS + _DETAILS].reset_index(drop=True),
-        visits=annotations.groupby(["task", "annotator"], sort=False, as_index=False)["skipped"].all(),
+        visits=visits.groupby(["task", "annotator"], sort=False, as_index=False)["skipped"].all(),
         count=len(annotations),
         left_out=+Counter(left_out),
         unusable=unusable,

@@ -40,14 +40,14 @@ def test_a_skip_after_a_vote_leaves_the_vote(studio):
     assert found.visits["skipped"].tolist() == [False]
 
 
-def test_a_copy_of_our_prediction_is_a_visit_but_no_vote(studio):
+def test_a_copy_of_our_prediction_is_a_skip_and_no_vote(studio):
     ours, theirs = studio.annotation(1, "good", parent_prediction=7), studio.annotation(2, "bad", parent_prediction=8)
 
     found = read_annotations([studio.task("x", ours, theirs)], own_predictions={7})
 
     assert found.votes[["annotator", "parent_prediction"]].values.tolist() == [["2", 8]]
     assert found.left_out == {"copied from our prediction": 1}
-    assert len(found.visits) == 2
+    assert found.visits["skipped"].tolist() == [True, False]
 
 
 def test_with_options_only_those_questions_and_values_are_read(studio):
