@@ -25,7 +25,7 @@ class Annotations:
 
     votes: `task`, `question`, `annotator`, `label`, and of the annotation that holds the vote: `seconds` (for all its
         questions together), `voted_at` (last saved, UTC), `parent_prediction` (Int64) and `ground_truth` (bool).
-    visits: `task`, `annotator`, `skipped`; one row for each pair. `skipped` is true if all that they did was to skip the
+    visits: `task`, `annotator`, `skipped`; one row for each pair. `skipped` is true if all they did was to skip the
         task or to copy our prediction.
     count: the number of annotations.
     left_out: why the rest of the `count` x questions answers are no votes: "skipped", "empty", "repeated",
