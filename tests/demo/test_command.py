@@ -56,6 +56,13 @@ def test_without_the_extra_it_exits_2_with_the_fix(monkeypatch):
     assert ".[demo]" in result.output
 
 
+def test_a_report_with_nowhere_to_go_exits_2_at_the_start(tmp_path):
+    result = CliRunner().invoke(main, ["demo", "--out", str(tmp_path / "missing" / "report.html")])
+
+    assert result.exit_code == 2
+    assert "--out" in result.output
+
+
 def test_a_folder_that_is_no_crowd_exits_2_before_any_server_starts(tmp_path):
     with demo(tmp_path, "--crowd", tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         output, errors = process.communicate()

@@ -40,6 +40,8 @@ def demo(crowd: Path | None, out: Path) -> None:
             f"The demo needs {' and '.join(missing)}. In a clone of labeltrust, run `make demo`, "
             "or install the extra: pip install '.[demo]'"
         )
+    if not os.access(out.parent, os.W_OK):
+        raise LabeltrustError(f"The report cannot be written in {out.parent.resolve()}. Name another place with --out.")
     _exit_on_signals()
     _forget_own_settings()
 

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from labeltrust.demo.cache import cached_database
-from labeltrust.demo.process import LOOPBACK, Process, answers, bare_environment, call, free_port, wait_for
+from labeltrust.demo.process import LOOPBACK, Process, Server, answers, bare_environment, call, free_port, wait_for
 from labeltrust.errors import ServerError
 from labeltrust.provider import CONN_TYPE, DAG_ID, DEFAULT_CONN_ID
 
@@ -47,7 +47,7 @@ class Run:
     tasks: list[dict[str, Any]]
 
 
-class Airflow:
+class Airflow(Server):
     """The API server, the scheduler and the DAG processor, with their home in `folder` and generated secrets.
 
     `url` and `token` are Label Studio's, `db_url` is labeltrust's store, and `env` adds to Airflow's environment.
@@ -66,19 +66,11 @@ class Airflow:
         self.env = bare_environment() | _SETTINGS | self._own_settings() | labeltrust | dict(env or {})
         self.headers: dict[str, str] = {}  # those of a logged-in user, once `ready` returns
 
-    def __enter__(self) -> Self:
+    def start(self) -> None:
         """Launch the servers without waiting for them, so that the caller can work while they load."""
-        try:
-            self._prepare()
-            for arguments in _COMPONENTS:
-                self.processes[arguments[0]] = self.launch(self.folder, *arguments)
-        except BaseException:
-            self.stop()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
+        self._prepare()
+        for arguments in _COMPONENTS:
+            self.processes[arguments[0]] = self.launch(self.folder, *arguments)
 
     def stop(self) -> None:
         for process in self.processes.values():
@@ -102,7 +94,7 @@ class Airflow:
             login = {"username": self.user, "password": self.password}
             token = call("POST", f"{self.url}/auth/token", json=login)["access_token"]
             self.headers["Authorization"] = f"Bearer {token}"
-        self._wait(lambda: self.api("GET", "dags")["dags"], "Airflow to parse the DAG")
+        self._wait(self._has_dag, "Airflow to parse the DAG")
 
     def api(self, method: str, path: str, **options: Any) -> Any:
         """Call `/api/v2/<path>` and return the reply's JSON."""
@@ -134,8 +126,14 @@ class Airflow:
     def errors(self, run_id: str) -> list[str]:
         """Return the exceptions in the logs of a run's tasks."""
         logs = sorted(self.folder.glob(f"logs/dag_id={DAG_ID}/run_id={run_id}/**/*.log"))
-        events = [json.loads(line) for log in logs for line in log.read_text().splitlines()]
+        # What follows the last line break may still be being written.
+        events = [json.loads(line) for log in logs for line in log.read_bytes().split(b"\n")[:-1]]
         return [f"{e['exc_type']}: {e['exc_value']}" for event in events for e in event.get("error_detail", [])]
+
+    def _has_dag(self) -> bool:
+        if failures := self.api("GET", "importErrors")["import_errors"]:
+            raise ServerError(f"Airflow cannot import the DAG:\n{failures[0]['stack_trace']}")
+        return bool(self.api("GET", "dags")["dags"])
 
     def _wait(self, state: Any, what: str, **options: Any) -> Any:
         return wait_for(state, what, *self.processes.values(), **options)

@@ -7,12 +7,13 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from labeltrust.demo.cache import cached_database
 from labeltrust.demo.process import (
     LOOPBACK,
     Process,
+    Server,
     answers,
     bare_environment,
     call,
@@ -42,7 +43,7 @@ class Person:
     token: str = field(repr=False)
 
 
-class LabelStudio:
+class LabelStudio(Server):
     """A server with its data in `folder`, generated secrets, and sign-up by invitation only.
 
     `env` adds to its environment. `executable` is the `label-studio` of another virtual environment.
@@ -57,17 +58,6 @@ class LabelStudio:
         self.process: Process | None = None
         self._env = dict(env or {})
         self._python = executable.with_name("python") if executable else Path(sys.executable)
-
-    def __enter__(self) -> Self:
-        try:
-            self.start()
-        except BaseException:
-            self.stop()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
 
     def start(self) -> None:
         """Start the server and wait until it answers. After `stop`, it comes back with the same port and data."""
