@@ -38,6 +38,20 @@ def test_it_beats_majority_vote_and_accepted_labels_are_right_as_often_as_promis
     assert result.confidences.sum(axis=1).to_numpy() == pytest.approx(1)
 
 
+def test_with_many_well_known_annotators_it_comes_close_to_knowing_their_true_matrices():
+    random = np.random.default_rng(0)
+    crowd = simulate(tasks=12_000, annotators=100, imbalance=1.5)
+    task, annotator = crowd.votes["task"].to_numpy(), crowd.votes["annotator"].to_numpy()
+    slips = random.dirichlet([0.5] * 5, (100, 5))
+    matrices = 0.6 * np.eye(5) + 0.4 * slips
+    label = (matrices[annotator, crowd.truth[task]].cumsum(axis=1) < random.random((len(task), 1))).sum(axis=1)
+    ideal = np.log(matrices[annotator, :, label]).reshape(-1, 5, 5).sum(axis=1) - np.log(1.5) * np.arange(5)
+
+    labels = score(crowd.votes.assign(label=label)).tasks["label"]
+
+    assert crowd.error(labels) < crowd.error(pd.Series(ideal.argmax(axis=1))) + 0.01
+
+
 def test_clickers_change_little():
     crowd = simulate(tasks=1500, annotators=20, overlap=3)
 

@@ -8,10 +8,12 @@ from labeltrust.scoring.calibrated.profiles import Profiles
 from labeltrust.scoring.poll import Poll, shares, softmax
 
 ANCHOR = 0.45  # the anchor's part in what annotators are judged against
+WELL_KNOWN = 200  # votes by the median annotator at which that part is halved
+SMALL_TEAM = 30  # annotators
 POWER = 3  # a vote weighs its annotator's evidence to this power in the anchor
 MIN_EVIDENCE = 0.02
 MAX_ROUNDS = 12
-SETTLED = 3e-3  # mean change of a question's beliefs in a round
+SETTLED = 2e-3  # mean change of a question's beliefs in a round
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +39,10 @@ def settle(poll: Poll) -> Fit:
     Left alone, the recursion confirms itself: it learns that an option "means" whatever pattern of votes it once gave
     it. So annotators are judged against a blend of the beliefs and the anchor, where a vote counts only for its label.
     """
+    part = _anchor_part(poll)
     beliefs = anchor = shares(poll.tally(poll.first_weights))
     for _ in range(MAX_ROUNDS):
-        truths = poll.with_gold(beliefs + ANCHOR * (anchor - beliefs))
+        truths = poll.with_gold(beliefs + part * (anchor - beliefs))
         profiles = Profiles(poll, np.multiply(truths, poll.checked[:, None], order="C"))
         prior = _prior(poll.checked @ beliefs)
         cells = profiles.of_cells()
@@ -52,6 +55,12 @@ def settle(poll: Poll) -> Fit:
     profiles.leave_own_out(likelihood, cells)
     beliefs = _posterior(poll, likelihood + prior)
     return Fit(likelihood=likelihood, beliefs=beliefs, truths=truths, prior=prior, evidence=evidence)
+
+
+def _anchor_part(poll: Poll) -> float:
+    """The anchor blurs the profiles, so it fades where many annotators are well known. Small teams always need it."""
+    typical = np.median(np.append(poll.workload, np.zeros(SMALL_TEAM)))
+    return ANCHOR / (1 + (typical / WELL_KNOWN) ** 2)
 
 
 def _prior(counts: np.ndarray) -> np.ndarray:
