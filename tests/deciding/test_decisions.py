@@ -45,6 +45,7 @@ def test_each_of_the_five_decisions_is_made():
 
     assert decisions["decision"].tolist() == ["more_votes", "waiting", "accepted", "reviewed", "review"]
     assert decisions["votes"].tolist() == [2, 1, 10, 2, 8]
+    assert decisions["reason"].iloc[-1] == "More than one label reached 0.8 with 8 votes."
     assert tuple(decisions.loc[(4, "opinion"), ["label", "confidence"]]) == ("spam", 1)
 
 

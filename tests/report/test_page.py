@@ -88,6 +88,15 @@ def test_doubtful_tasks_come_least_confident_first_and_link_to_label_studio(live
     assert live.decisions.loc[tasks, "confidence"].is_monotonic_increasing
 
 
+def test_a_deadlock_is_more_doubtful_than_an_accepted_label_with_a_lower_paper_score():
+    votes = [("agreed", "opinion", seat, "spam") for seat in range(4)]
+    votes += [("deadlock", "opinion", seat, "spam" if seat % 2 else "neutral") for seat in range(12)]
+    findings = findings_of(work_of(votes), scorer="paper")
+
+    assert findings.decisions["confidence"].is_monotonic_increasing
+    assert words(findings, "doubts").index("deadlock") < words(findings, "doubts").index("agreed")
+
+
 def test_the_size_of_the_page_does_not_grow_with_the_tasks():
     small, large = (len(render(findings_of(simulated(tasks=tasks)[0]))) for tasks in (200, 10_000))
 

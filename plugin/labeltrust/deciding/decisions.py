@@ -80,6 +80,7 @@ def _route(
         Cause.SURE: sure,
         Cause.DOUBTFUL: more_votes > 0,
         Cause.LEFT_BLANK: blank,
+        Cause.CONTESTED: standing["second"].to_numpy() >= result.threshold,
         Cause.AT_LIMIT: under_limit <= 0,
         Cause.NOBODY_LEFT: left == 0,
     }

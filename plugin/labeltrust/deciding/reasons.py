@@ -19,9 +19,10 @@ class Cause(IntEnum):
     SURE = 2
     DOUBTFUL = 3
     LEFT_BLANK = 4
-    AT_LIMIT = 5
-    NOBODY_LEFT = 6
-    NOT_WORTH_IT = 7
+    CONTESTED = 5
+    AT_LIMIT = 6
+    NOBODY_LEFT = 7
+    NOT_WORTH_IT = 8
 
 
 _WORDING = {
@@ -30,6 +31,7 @@ _WORDING = {
     Cause.SURE: "One label reached {threshold:g} with {votes}",
     Cause.DOUBTFUL: "Unsettled after {votes}; {wanted} more may settle it",
     Cause.LEFT_BLANK: "Unsettled after {votes}, and others left it blank",
+    Cause.CONTESTED: "More than one label reached {threshold:g} with {votes}",
     Cause.AT_LIMIT: "Unsettled after {votes}, and the limit is reached",
     Cause.NOBODY_LEFT: "Unsettled after {votes}, and nobody is left to vote",
     Cause.NOT_WORTH_IT: "Unsettled after {votes}, and a review is a better buy than more",

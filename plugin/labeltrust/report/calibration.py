@@ -6,7 +6,7 @@ import pandas as pd
 from labeltrust.deciding.audit import error_rate
 
 # Labels crowd toward full confidence, so the bands narrow there. Only the paper's scorer passes 1.
-EDGES = [0.5, 0.65, 0.8, 0.9, 0.95, 1 + 1e-9, 1.25]
+EDGES = [0.5, 0.65, 0.8, 0.9, 0.95, 1 + 1e-9, 1.25, 1.5, 1.75, 2, 2.25, 2.5]
 
 
 def chart(graded: pd.DataFrame) -> list[dict]:
