@@ -32,7 +32,8 @@ class Team:
 
     def due_votes(self) -> pd.DataFrame:
         """Return the next votes of each open task: as many as its overlap asks for, or as are left."""
-        tasks = self._open_tasks(self.project).reindex(self.votes["task"], fill_value=0).set_axis(self.votes.index)
+        tasks = self._open_tasks(self.project)[["total_annotations", "overlap"]].astype(int)
+        tasks = tasks.reindex(self.votes["task"], fill_value=0).set_axis(self.votes.index)
         turn = self.votes.groupby("task").cumcount()
         return self.votes[(turn >= tasks["total_annotations"]) & (turn < tasks["overlap"])]
 
