@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from labeltrust.cli.project import PROJECT_ID
 from labeltrust.cli.score import FILE, findings_of, reading_options, work_from_files
 from labeltrust.errors import LabeltrustError
 from labeltrust.settings import Settings
@@ -15,7 +16,6 @@ from labeltrust.settings import Settings
 if TYPE_CHECKING:
     from labeltrust.report import Findings
 
-PROJECT_ID = click.IntRange(1, 2**31 - 1)
 _source = click.argument("source", nargs=-1, required=True, metavar="PROJECT_ID|FILE...")
 _scorer = click.option("--scorer", help="calibrated or paper.")
 

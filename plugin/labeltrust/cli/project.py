@@ -10,8 +10,8 @@ import click
 from labeltrust import label_config
 from labeltrust.errors import LabeltrustError
 
-_ID = click.IntRange(1, 2**31 - 1)
-_project_id = click.argument("project_id", type=_ID)
+PROJECT_ID = click.IntRange(1, 2**31 - 1)
+_project_id = click.argument("project_id", type=PROJECT_ID)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON. All else goes to standard error.")
 
 
@@ -20,7 +20,7 @@ def _people(_context: click.Context, _option: click.Parameter, given: tuple[str,
 
 
 @click.command()
-@click.argument("project_id", type=_ID, required=False)
+@click.argument("project_id", type=PROJECT_ID, required=False)
 @click.option("--scorer", help="calibrated (the default) or paper.")
 @click.option("--threshold", type=float, help="The confidence at which a label is accepted.  [default: 0.8]")
 @click.option("--min-votes", type=int, help="Votes that every task gets.  [default: 2, or the project's overlap]")
@@ -102,7 +102,7 @@ def export(project_id: int, out: Path) -> None:
 
 
 @click.command()
-@click.argument("project_id", type=_ID, required=False)
+@click.argument("project_id", type=PROJECT_ID, required=False)
 def doctor(project_id: int | None) -> None:
     """Check the connection, the store and a project (or every attached one), and name the fix for each fault."""
     from labeltrust import nightly
