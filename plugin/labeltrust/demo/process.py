@@ -111,13 +111,15 @@ class Process:
             with suppress(subprocess.TimeoutExpired):
                 self._child.wait(30)
         self._signal_group(signal.SIGSTOP)  # so that nothing forks while the family is listed
-        for member in self.family():
+        family = self.family()
+        for member in family:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
         self._signal_group(signal.SIGKILL)
         self._watchdog.kill()
         self._watchdog.communicate()
         self._child.wait()
+        psutil.wait_procs(family[1:], timeout=3)  # orphans are listed until init reaps them, which some never do
 
     def failure(self, what: str) -> ServerError:
         tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-25:])
