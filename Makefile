@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-slow lint install pins
+.PHONY: demo test test-slow lint install install-benchmarks pins
 
 demo: $(INSTALLED)
 	$(BIN)/labeltrust demo
@@ -23,10 +23,14 @@ lint: $(INSTALLED)
 
 install: $(INSTALLED)
 
+install-benchmarks: $(INSTALLED)
+	$(UV) pip install --python .venv --constraint constraints.txt --group benchmarks
+	$(UV) pip install --python .venv --no-deps crowd-kit==1.4.2
+
 # Rewrites constraints.txt after a change of dependencies.
 pins: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --all-extras \
-		--group dev pyproject.toml --output-file constraints.txt
+		--group dev --group benchmarks pyproject.toml --output-file constraints.txt
 
 $(BIN)/python: | $(UV)
 	$(UV) venv --no-project --python "$(PYTHONS)" .venv
