@@ -107,3 +107,28 @@ def test_hundreds_of_votes_on_a_task_overflow_nothing():
     tasks = score(votes_of(*[label * 2000 for label in "abc"])).tasks
 
     assert tasks["confidence"].between(0.9, 1).all()
+
+
+def test_gold_on_doubtful_questions_alone_leaves_the_confident_ones_accepted():
+    crowd = simulate(tasks=2000, annotators=30, overlap=3, options=3, accuracy=(0.75, 0.9))
+    before = score(crowd.votes).tasks
+    doubtful, confident = before.index[before["confidence"] < 0.7], before.index[before["confidence"] > 0.85]
+    answers = pd.Series(np.random.default_rng(0).integers(3, size=len(doubtful)), doubtful)  # the votes say nothing
+
+    after = score(crowd.votes, gold=answers).tasks
+
+    assert len(doubtful) > 100
+    assert after["accepted"][confident].mean() > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_takes_more_than_one_wrong_audit_answer_to_doubt_unanimous_tasks(seed):
+    votes = simulate(tasks=200, annotators=5, overlap=3, options=3, accuracy=(0.65, 0.75), seed=seed).votes
+    labels = score(votes).tasks[votes.groupby("task")["label"].nunique() == 1].query("accepted")["label"]
+
+    def still_accepted(wrong, right):
+        answers = pd.concat([(labels.iloc[:wrong] + 1) % 3, labels.iloc[wrong : wrong + right]])
+        return score(votes, gold=answers).tasks["accepted"][labels.index.difference(answers.index)].mean()
+
+    assert still_accepted(wrong=1, right=1) > 0.85
+    assert still_accepted(wrong=15, right=15) < 0.15

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 NO_GOLD = -1
+EVEN_RECORD = 10  # gold answers, half of them right, that everyone starts with, so that one slip does not set them back
 TIE = 1e-6  # confidences closer than this differ by rounding alone
 
 
@@ -85,7 +86,7 @@ class Poll:
         votes = np.flatnonzero((self.gold != NO_GOLD)[self.question])
         right = self.label[votes] == self.gold[self.question[votes]]
         hits, tries = (np.bincount(self.annotator[votes], each, len(self.workload)) for each in (right, None))
-        return ((hits + 1) / (tries + 2)) ** 3
+        return ((hits + EVEN_RECORD / 2) / (tries + EVEN_RECORD)) ** 3
 
     @cached_property
     def _slot(self) -> np.ndarray:

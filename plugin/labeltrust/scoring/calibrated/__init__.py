@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import betaincinv
 
-from labeltrust.scoring.calibrated.calibration import fit_to_gold, hold_back, temper
+from labeltrust.scoring.calibrated.calibration import hold_back, temper
+from labeltrust.scoring.calibrated.gold import fit_to_gold
 from labeltrust.scoring.calibrated.recursion import settle
 from labeltrust.scoring.calibrated.text import text_logits
 from labeltrust.scoring.poll import Poll, Scores, softmax

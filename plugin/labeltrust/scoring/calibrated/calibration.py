@@ -9,8 +9,6 @@ from labeltrust.scoring.poll import Poll
 BELIEVED = 0.65  # the share of the evidence that is believed, even of a single vote
 CORRELATION = 0.25  # how much of each further vote repeats the others
 PRIOR_SHARE = 0.8  # the options' shares are learnt from the same votes, so they count for less again
-TEMPERATURE_SPREAD = 0.3  # standard deviations of the normal priors on the log temperature and on each option's bias
-BIAS_SPREAD = 0.3
 CLEAR_LEAD = 0.1  # in accuracy, with which a label's annotators may win without being the most
 LEAD_PRIOR = 40  # votes' worth of an equal record that everyone starts with in that comparison
 LONE = (0.7, 0.79)  # a confidence above the first figure is squeezed in below the second
@@ -37,26 +35,6 @@ def _log_of_rest(logits: np.ndarray) -> np.ndarray:
     rest[np.arange(len(rest)), rest.argmax(axis=1)] = -np.inf
     second = rest.max(axis=1, keepdims=True)
     return second + np.log(np.exp(rest - second).sum(axis=1, keepdims=True))
-
-
-def fit_to_gold(poll: Poll, logits: np.ndarray) -> np.ndarray:
-    """Return t * logits + b, with the temperature t and the bias b of each option that best predict the gold."""
-    if not len(poll.known):
-        return logits
-    from scipy.optimize import minimize  # slow to import, and most calls have no gold
-
-    seen, gold = logits[poll.known], np.eye(poll.options)[poll.gold[poll.known]]
-
-    def adjusted(x: np.ndarray, logits: np.ndarray) -> np.ndarray:
-        return np.exp(TEMPERATURE_SPREAD * x[0]) * logits + BIAS_SPREAD * x[1:]
-
-    def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
-        stated = log_softmax(adjusted(x, seen), axis=1)
-        excess = np.exp(stated) - gold
-        by_temperature = TEMPERATURE_SPREAD * np.exp(TEMPERATURE_SPREAD * x[0]) * (excess * seen).sum()
-        return x @ x / 2 - (stated * gold).sum(), x + np.append(by_temperature, BIAS_SPREAD * excess.sum(axis=0))
-
-    return adjusted(minimize(loss, np.zeros(1 + poll.options), jac=True, method="L-BFGS-B").x, logits)
 
 
 def hold_back(poll: Poll, chances: np.ndarray) -> np.ndarray:
