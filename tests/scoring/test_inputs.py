@@ -49,3 +49,14 @@ def test_a_question_that_has_seen_only_some_of_anothers_labels_shares_its_option
     votes = pd.concat([votes_of("aa", "bb").assign(question="first"), votes_of("aa").assign(question="second")])
 
     assert score(votes).confidences.notna().all(axis=None)
+
+
+@pytest.mark.parametrize("ids", [[0, 1, 2], [1, 3, 8], [-5, 0, 2], [0, 7, 2**62]])
+def test_whole_numbers_come_back_as_given_however_they_are_spaced(ids):
+    votes = pd.DataFrame(
+        [(task, who, task) for task in ids[::-1] for who in ids], columns=["task", "annotator", "label"]
+    )
+
+    result = score(votes)
+
+    assert result.tasks.index.tolist() == result.tasks["label"].tolist() == result.annotators.index.tolist() == ids

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from labeltrust.scoring.poll import NO_GOLD, Poll, shares, softmax
+from labeltrust.scoring.poll import Poll, shares, softmax
 
 ROUNDS = 2
 COMMON_ROUNDS = 10
@@ -63,14 +63,15 @@ def _beliefs(poll: Poll, weights: np.ndarray) -> np.ndarray:
 def _against_others(poll: Poll, beliefs: np.ndarray, weights: np.ndarray) -> Agreement:
     """Taking a vote out changes only its own label's belief, so b = (beliefs - `own` at that label) * `scale`."""
     annotator, cells, chosen = poll.annotator, poll.cells, poll.of_votes(beliefs)
-    own = chosen * -np.expm1(-weights)[annotator] * (poll.gold == NO_GOLD)[poll.question]
-    counted = poll.checked[poll.question]
+    own = -np.expm1(-weights)[annotator] * chosen
+    own[poll.on_gold] = 0
+    counted = poll.counted
     scale = counted / (1 - own)
     met = csr_array((scale, annotator, cells.matrix.indptr)).T @ beliefs
     met[cells.annotator, cells.label] -= np.bincount(cells.of_vote, own * scale)
     said = np.zeros_like(met)
-    said[cells.annotator, cells.label] = np.bincount(cells.of_vote, counted)
-    squares = ((beliefs**2).sum(axis=1)[poll.question] + own * (own - 2 * chosen)) * scale**2
+    said[cells.annotator, cells.label] = cells.size - np.bincount(cells.of_vote[~counted], minlength=len(cells.size))
+    squares = (np.einsum("qo,qo->q", beliefs, beliefs)[poll.question] + (own - 2 * chosen) * own) * scale * scale
     votes = said.sum(axis=1)
     each = 1 / np.maximum(votes, 1)
     return Agreement(

@@ -67,7 +67,8 @@ def _confidences(coded: Coded, scored: list[tuple[Part, Scores]]) -> np.ndarray:
     """Join the polls' confidences into shape (rows, options), NaN where a question lacks the option."""
     confidences = np.full((len(coded.index), len(coded.options)), np.nan, order="F")
     for part, scores in scored:
-        confidences[np.ix_(part.rows, part.options)] = scores.confidences[:, : len(part.options)]
+        for option, column in zip(part.options, scores.confidences.T, strict=False):  # a lone option has a spare column
+            confidences[:, option][part.rows] = column
     return confidences
 
 

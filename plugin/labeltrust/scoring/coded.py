@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from labeltrust.scoring.poll import NO_GOLD, Poll
+from labeltrust.scoring.poll import NO_GOLD, Poll, ranks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,17 +51,18 @@ class Coded:
                 yield self._part(asked, self.menus[positions[0]])
 
     def _part(self, asked: np.ndarray, options: np.ndarray) -> Part:
-        votes = asked[self.row]
-        present = np.bincount(self.annotator[votes], minlength=len(self.annotators)) > 0
+        votes = slice(None) if asked.all() else asked[self.row]  # a slice copies nothing
+        question, rows = ranks(self.row[votes])
+        annotator, annotators = ranks(self.annotator[votes])
         place = np.zeros(len(self.options), int)
         place[options] = np.arange(len(options))
         gold = self.gold[asked]
         poll = Poll(
-            question=(np.cumsum(asked) - 1)[self.row[votes]],
-            annotator=(np.cumsum(present) - 1)[self.annotator[votes]],
+            question=question,
+            annotator=annotator,
             label=place[self.label[votes]],
             options=max(len(options), 2),  # where only one option is known, the truth may still be another
             gold=np.where(gold == NO_GOLD, NO_GOLD, place[gold]),
             texts=None if self.texts is None else self.texts[asked],
         )
-        return Part(poll=poll, rows=np.flatnonzero(asked), annotators=np.flatnonzero(present), options=options)
+        return Part(poll=poll, rows=rows, annotators=annotators, options=options)

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from labeltrust.errors import LabeltrustError
 from labeltrust.scoring.coded import Coded
 from labeltrust.scoring.options import NO_QUESTION, Options, Seen, listed, resolve
-from labeltrust.scoring.poll import NO_GOLD
+from labeltrust.scoring.poll import NO_GOLD, ranks
 from labeltrust.work import KEY
 
 MAX_SIZE = 100_000_000
@@ -64,6 +64,10 @@ def _with_columns(votes: pd.DataFrame) -> pd.DataFrame:
 
 def _positions(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Return each value's position among the column's sorted values, and those values."""
+    # Small whole numbers are counted, which is quicker than hashing them.
+    if column.dtype == np.int64 and len(column) and column.min() >= 0 and column.max() < 2 * len(column):
+        codes, numbers = ranks(column.to_numpy())
+        return codes, pd.Index(numbers, name=column.name)
     try:
         codes, values = pd.factorize(column, sort=True)
     except TypeError as error:
@@ -82,8 +86,8 @@ def _rows(votes: pd.DataFrame) -> tuple[np.ndarray, pd.Index, np.ndarray, list[A
     if "question" not in votes:
         return task, tasks, np.zeros(len(tasks), int), [NO_QUESTION]
     question, questions = _positions(votes["question"])
-    row, pairs = pd.factorize(task * len(questions) + question, sort=True)
-    codes = np.divmod(pairs, max(len(questions), 1))
+    row, pairs = _positions(pd.Series(task * len(questions) + question))
+    codes = np.divmod(pairs.to_numpy(), max(len(questions), 1))
     return row, pd.MultiIndex([tasks, questions], codes, names=KEY), codes[1], questions.tolist()
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 NO_GOLD = -1
 EVEN_RECORD = 10  # gold answers, half of them right, that everyone starts with, so that one slip does not set them back
@@ -64,6 +64,16 @@ class Poll:
         return (self.turnout > 1) | (self.gold != NO_GOLD)
 
     @cached_property
+    def counted(self) -> np.ndarray:
+        """Whether each vote is on a `checked` question, shape (votes,)."""
+        return self.checked[self.question]
+
+    @cached_property
+    def on_gold(self) -> np.ndarray:
+        """Whether each vote is on a gold question, shape (votes,)."""
+        return (self.gold != NO_GOLD)[self.question]
+
+    @cached_property
     def counts(self) -> np.ndarray:
         """The votes for each option, shape (questions, options)."""
         return self.tally(np.ones(len(self.workload)))
@@ -71,11 +81,10 @@ class Poll:
     @cached_property
     def cells(self) -> Cells:
         pair = self.annotator * self.options + self.label
-        sizes = np.bincount(pair)
-        pairs, of_vote = np.flatnonzero(sizes), (np.cumsum(sizes > 0) - 1)[pair]
-        matrix = csr_array((np.ones(len(pair)), of_vote, np.append(0, self.turnout.cumsum())))
+        of_vote, pairs = ranks(pair)
+        matrix = csr_array((self._ballots.data, of_vote, np.append(0, self.turnout.cumsum())))
         annotator, label = np.divmod(pairs, self.options)
-        return Cells(annotator, label, sizes[pairs], of_vote, matrix)
+        return Cells(annotator, label, np.bincount(of_vote), of_vote, matrix)
 
     @cached_property
     def first_weights(self) -> np.ndarray:
@@ -83,7 +92,7 @@ class Poll:
 
         Starting here lets a few known answers turn a recursion away from a majority that is wrong together.
         """
-        votes = np.flatnonzero((self.gold != NO_GOLD)[self.question])
+        votes = np.flatnonzero(self.on_gold)
         right = self.label[votes] == self.gold[self.question[votes]]
         hits, tries = (np.bincount(self.annotator[votes], each, len(self.workload)) for each in (right, None))
         return ((hits + EVEN_RECORD / 2) / (tries + EVEN_RECORD)) ** 3
@@ -93,10 +102,14 @@ class Poll:
         # Arrays of shape (questions, options) are kept column by column: NumPy is slow to reduce short rows.
         return self.label * len(self.gold) + self.question
 
+    @cached_property
+    def _ballots(self) -> coo_array:
+        shape = (len(self.gold) * self.options, len(self.workload))
+        return coo_array((np.ones(len(self.label)), (self._slot, self.annotator)), shape)
+
     def tally(self, weights: np.ndarray) -> np.ndarray:
         """Sum the votes into shape (questions, options), each weighing its annotator's entry in `weights`."""
-        sums = np.bincount(self._slot, weights[self.annotator], len(self.gold) * self.options)
-        return sums.reshape(self.options, -1).T
+        return (self._ballots @ weights).reshape(self.options, -1).T
 
     def of_votes(self, values: np.ndarray) -> np.ndarray:
         """Pick each vote's entry from an array of shape (questions, options)."""
@@ -125,15 +138,21 @@ class Scores:
     trust_high: np.ndarray
 
 
+def ranks(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each number's position among the sorted distinct ones, and those. All must be small, and at least 0."""
+    present = np.bincount(numbers) > 0
+    return numbers if present.all() else (np.cumsum(present) - 1)[numbers], np.flatnonzero(present)
+
+
 def shares(values: np.ndarray) -> np.ndarray:
     """Scale each row to sum to 1."""
     return values / values.sum(axis=1, keepdims=True)
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    """Turn each row of logits into chances. Unlike SciPy's, it makes one array, and keeps it column by column."""
-    chances = np.array(logits, order="F")
+def softmax(logits: np.ndarray, prior: np.ndarray | float = 0.0) -> np.ndarray:
+    """Turn each row of logits + prior into chances. Unlike SciPy's, it makes one array, kept column by column."""
+    chances = np.add(logits, prior, order="F")
     chances -= chances.max(axis=1, keepdims=True)
-    np.exp(chances, out=chances)
+    np.exp(chances, out=chances, dtype=np.float32)  # several times as fast, and still finer than TIE
     chances /= chances.sum(axis=1, keepdims=True)
     return chances

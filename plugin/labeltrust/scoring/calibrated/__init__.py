@@ -26,7 +26,7 @@ def _with_trust(poll: Poll, confidences: np.ndarray, untempered: np.ndarray) -> 
 
     The votes cannot tell which holds. Trust lies halfway, and its interval covers the Beta intervals of both.
     """
-    counted = poll.checked[poll.question]
+    counted = poll.counted
     votes = np.bincount(poll.annotator, counted)
     both = [np.bincount(poll.annotator, poll.of_votes(beliefs) * counted) for beliefs in (confidences, untempered)]
     fewest, most = np.sort(both, axis=0)

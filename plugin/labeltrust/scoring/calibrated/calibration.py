@@ -1,7 +1,6 @@
 """From evidence that takes votes as independent to chances that hold for real people, who err together."""
 
 import numpy as np
-from scipy.special import log_softmax
 
 from labeltrust.scoring.calibrated.recursion import Fit
 from labeltrust.scoring.poll import Poll
@@ -25,16 +24,16 @@ def temper(poll: Poll, fit: Fit) -> np.ndarray:
     weights = (fit.evidence**2)[poll.annotator]
     telling = np.bincount(poll.question, weights) ** 2 / np.bincount(poll.question, weights**2)
     power = 1 / (1 + CORRELATION * (telling[:, None] - 1))
-    logits = log_softmax(BELIEVED * (fit.likelihood + PRIOR_SHARE * fit.prior), axis=1)
-    return logits + (power - 1) * np.maximum(logits, _log_of_rest(logits))
+    logits = BELIEVED * (fit.likelihood + PRIOR_SHARE * fit.prior)
+    return np.maximum(logits, _log_of_rest(logits)) * (power - 1) + logits
 
 
 def _log_of_rest(logits: np.ndarray) -> np.ndarray:
-    """Return log(1 - the leading option's chance), shape (questions, 1), exact also where that chance rounds to 1."""
+    """Return the joint logit of all but the leading option, shape (questions, 1), exact however far they trail."""
     rest = logits.copy(order="K")
     rest[np.arange(len(rest)), rest.argmax(axis=1)] = -np.inf
     second = rest.max(axis=1, keepdims=True)
-    return second + np.log(np.exp(rest - second).sum(axis=1, keepdims=True))
+    return second + np.log(np.exp(rest - second, dtype=np.float32).sum(axis=1, keepdims=True, dtype=float))
 
 
 def hold_back(poll: Poll, chances: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csc_array
 
-from labeltrust.scoring.poll import NO_GOLD, Poll
+from labeltrust.scoring.poll import Poll
 
 # Priors, in votes. A row of a matrix has an entry for each option, so its prior grows with their number.
 FIRST_RIGHT = 2.0  # right votes that the crowd's overall accuracy starts with, beside one random vote
@@ -59,7 +59,7 @@ class Profiles:
         In a large cell one vote changes next to nothing, and is left in, unless it is on gold and so will be graded.
         """
         poll, cells = self.poll, self.poll.cells
-        matters = (cells.size < LARGE_CELL)[cells.of_vote] | (poll.gold != NO_GOLD)[poll.question]
+        matters = (cells.size < LARGE_CELL)[cells.of_vote] | poll.on_gold
         for vote in self._batches(np.flatnonzero(matters)):
             cell, question = cells.of_vote[vote], poll.question[vote]
             change = self._log_likelihood(cell, self.truths.take(question, axis=0)) - of_cells.take(cell, axis=0)

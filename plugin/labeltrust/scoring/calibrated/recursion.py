@@ -39,22 +39,34 @@ def settle(poll: Poll) -> Fit:
     Left alone, the recursion confirms itself: it learns that an option "means" whatever pattern of votes it once gave
     it. So annotators are judged against a blend of the beliefs and the anchor, where a vote counts only for its label.
     """
-    part = _anchor_part(poll)
-    beliefs = anchor = shares(poll.tally(poll.first_weights))
+    weights = poll.first_weights
+    beliefs = shares(poll.tally(weights))
     for _ in range(MAX_ROUNDS):
-        truths = poll.with_gold(beliefs + part * (anchor - beliefs))
+        truths = _anchored(poll, beliefs, weights)
         profiles = Profiles(poll, np.multiply(truths, poll.checked[:, None], order="C"))
         prior = _prior(poll.checked @ beliefs)
         cells = profiles.of_cells()
         evidence = _evidence(poll, cells)
-        anchor = shares(poll.tally(evidence**POWER))
-        likelihood = np.asfortranarray(poll.cells.matrix @ cells)
-        before, beliefs = beliefs, _posterior(poll, likelihood + prior)
-        if np.abs(beliefs - before).sum() < SETTLED * len(beliefs):
+        weights = evidence**POWER
+        likelihood = poll.cells.matrix @ cells
+        change, beliefs = beliefs, poll.with_gold(softmax(likelihood, prior))
+        change -= beliefs
+        if np.abs(change, out=change).sum() < SETTLED * len(beliefs):
             break
     profiles.leave_own_out(likelihood, cells)
-    beliefs = _posterior(poll, likelihood + prior)
+    likelihood = np.asfortranarray(likelihood)
+    beliefs = poll.with_gold(softmax(likelihood, prior))
     return Fit(likelihood=likelihood, beliefs=beliefs, truths=truths, prior=prior, evidence=evidence)
+
+
+def _anchored(poll: Poll, beliefs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Blend the beliefs with the weighted vote shares. Working in place spares a large poll much fresh memory."""
+    blend = poll.tally(weights)
+    blend /= blend.sum(axis=1, keepdims=True)
+    blend -= beliefs
+    blend *= _anchor_part(poll)
+    blend += beliefs
+    return poll.with_gold(blend)
 
 
 def _anchor_part(poll: Poll) -> float:
@@ -65,10 +77,6 @@ def _anchor_part(poll: Poll) -> float:
 
 def _prior(counts: np.ndarray) -> np.ndarray:
     return np.log((counts + 1) / (counts + 1).sum())
-
-
-def _posterior(poll: Poll, logits: np.ndarray) -> np.ndarray:
-    return poll.with_gold(softmax(logits))
 
 
 def _evidence(poll: Poll, log_likelihood: np.ndarray) -> np.ndarray:

@@ -91,7 +91,7 @@ def _weighted(poll: Poll, fit: Fit, guesses: np.ndarray) -> np.ndarray:
     likelihood = poll.with_gold(softmax(fit.likelihood))
 
     def loss(weight: float) -> float:
-        chance = (likelihood * softmax(weight * guesses + fit.prior)).sum(axis=1)
+        chance = (likelihood * softmax(weight * guesses, fit.prior)).sum(axis=1)
         return weight**2 / 2 - np.log(chance + np.finfo(float).tiny).sum()
 
     best = minimize_scalar(loss, bounds=(0, MAX_WEIGHT), options={"xatol": 1e-3})
