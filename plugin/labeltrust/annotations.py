@@ -26,7 +26,7 @@ class Annotations:
     votes: `task`, `question`, `annotator`, `label`, and of the annotation that holds the vote: `seconds` (for all its
         questions together), `voted_at` (last saved, UTC), `parent_prediction` (Int64) and `ground_truth` (bool).
     visits: `task`, `annotator`, `skipped`; one row for each pair. `skipped` is true if all they did was to skip the
-        task or to copy our prediction.
+        task, to copy our prediction or to choose what is not an option.
     count: the number of annotations.
     left_out: why the rest of the `count` x questions answers are no votes: "skipped", "empty", "repeated",
         "copied from our prediction" and "not an option". No count is zero.
@@ -42,33 +42,34 @@ class Annotations:
 
 def read_annotations(
     tasks: Iterable[Json],
-    options: Mapping[str, Collection[str]] | None = None,
-    own_predictions: Collection[int] = frozenset(),
+    options: Mapping[str, Mapping[str, str]] | None = None,
+    copies: Collection[int] = frozenset(),
 ) -> Annotations:
     """Return each annotator's latest choice on each question of `tasks`.
 
-    With `options` (question -> result values) only those questions and values are read. Without it, every Choices
-    result is, less the questions that anyone answered with several choices or for a region. An annotation that began
-    as a copy of one of `own_predictions` (ids) gives no vote.
+    With `options` (question -> each way to write an option -> its label) only those questions and options are read.
+    Without it, every Choices result is, less the questions that anyone answered with several choices or for a region.
+    `copies` are the ids of annotations that began as a copy of our prediction. They give no vote.
     """
     annotations, answers = _flatten(tasks)
-    copied = annotations["parent_prediction"].isin(list(own_predictions)) & ~annotations["skipped"]
+    copied = annotations["id"].isin(list(copies)) & ~annotations["skipped"]
     answers = answers[~copied.to_numpy(bool)[answers["row"]]]
     answers, unusable = _single_choice(answers, options)
     questions = answers["question"].nunique() if options is None else len(options)
 
-    valid = answers if options is None else answers[_is_option(answers, options)]
+    valid = answers if options is None else answers.assign(label=_as_options(answers, options)).dropna(subset="label")
     votes = latest_votes(valid.join(annotations, on="row").sort_values("id", kind="stable", na_position="first"))
-    skips, copies = int(annotations["skipped"].sum()), int(copied.sum())
+    skips, copy_count = int(annotations["skipped"].sum()), int(copied.sum())
     left_out = {
         "skipped": skips * questions,
-        "empty": (len(annotations) - skips - copies) * questions - len(answers),
+        "empty": (len(annotations) - skips - copy_count) * questions - len(answers),
         "repeated": len(valid) - len(votes),
-        "copied from our prediction": copies * questions,
+        "copied from our prediction": copy_count * questions,
         "not an option": len(answers) - len(valid),
     }
-    # A copy counts as a skip, or it would look like a question that someone chose to leave blank.
-    visits = annotations.assign(skipped=annotations["skipped"] | copied)
+    # These count as skips, or they would look like questions that someone chose to leave blank.
+    unreadable = annotations.index.isin(answers["row"].drop(valid.index))
+    visits = annotations.assign(skipped=annotations["skipped"] | copied | unreadable)
     return Annotations(
         votes=votes.sort_index()[VOTE_COLUMNS + _DETAILS].reset_index(drop=True),
         visits=visits.groupby(["task", "annotator"], sort=False, as_index=False)["skipped"].all(),
@@ -109,11 +110,17 @@ def _flatten(tasks: Iterable[Json]) -> tuple[pd.DataFrame, pd.DataFrame]:
         for annotation in annotations_of(task):
             skipped = bool(annotation.get("was_cancelled") or annotation.get("skipped"))
             for result in () if skipped else annotation.get("result") or ():
-                if result.get("type") == "choices" and (result.get("value") or {}).get("choices"):
+                if _is_choice(result):
                     answers.append((len(annotations), result["from_name"], *_choice(result)))
             annotations.append((task["id"], skipped, *_describe(annotation)))
     found = pd.DataFrame(answers, columns=["row", "question", "label", "unusable"])
     return _annotation_table(annotations), found.astype({"row": int}).drop_duplicates(["row", "question"], keep="last")
+
+
+def _is_choice(result: Any) -> bool:
+    """The server stores whatever it is sent as a result."""
+    is_named = isinstance(result, dict) and result.get("type") == "choices" and "from_name" in result
+    return is_named and isinstance(result.get("value"), dict) and bool(result["value"].get("choices"))
 
 
 def _choice(result: Json) -> tuple[str | None, str | None]:
@@ -151,9 +158,7 @@ def _annotation_table(rows: list[tuple]) -> pd.DataFrame:
     )
 
 
-def _single_choice(
-    answers: pd.DataFrame, options: Mapping[str, Collection[str]] | None
-) -> tuple[pd.DataFrame, dict[str, str]]:
+def _single_choice(answers: pd.DataFrame, options: Collection[str] | None) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return the answers to single-choice questions, and the other questions with what they are instead."""
     if options is not None:
         return answers[answers["question"].isin(list(options))], {}
@@ -162,7 +167,10 @@ def _single_choice(
     return answers[~answers["question"].isin(list(unusable))], unusable
 
 
-def _is_option(answers: pd.DataFrame, options: Mapping[str, Collection[str]]) -> pd.Series:
-    allowed = {(question, label) for question, labels in options.items() for label in labels}
-    pairs = zip(answers["question"].tolist(), answers["label"].tolist(), strict=True)
-    return pd.Series([pair in allowed for pair in pairs], index=answers.index, dtype=bool)
+def _as_options(answers: pd.DataFrame, options: Mapping[str, Mapping[str, str]]) -> pd.Series:
+    """Return the option that each answer names, exactly or else in another case, and None where it names none."""
+    exact = {(question, text): label for question, texts in options.items() for text, label in texts.items()}
+    loose = {(question, text.casefold()): label for (question, text), label in exact.items()}
+    pairs = zip(answers["question"].tolist(), answers["label"].fillna("").tolist(), strict=True)
+    labels = [exact.get((question, text)) or loose.get((question, text.strip().casefold())) for question, text in pairs]
+    return pd.Series(labels, index=answers.index, dtype=answers["label"].dtype)

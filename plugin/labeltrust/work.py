@@ -21,6 +21,8 @@ class Work:
     texts: the text that each question is about, indexed by `KEY`.
     visits: `task`, `annotator`, `skipped`: everyone who submitted or skipped a task, and so is not offered it
         again. None where nobody can be asked for more votes, as with a file.
+    departed: the annotators who are no longer members, and so cannot vote again.
+    unreadable: the number of answers that name no option, as after an option was renamed.
     """
 
     votes: pd.DataFrame
@@ -29,3 +31,5 @@ class Work:
     gold: pd.Series | None = None
     texts: pd.Series | None = None
     visits: pd.DataFrame | None = None
+    departed: tuple[str, ...] = ()
+    unreadable: int = 0

@@ -43,7 +43,7 @@ def test_a_skip_after_a_vote_leaves_the_vote(studio):
 def test_a_copy_of_our_prediction_is_a_skip_and_no_vote(studio):
     ours, theirs = studio.annotation(1, "good", parent_prediction=7), studio.annotation(2, "bad", parent_prediction=8)
 
-    found = read_annotations([studio.task("x", ours, theirs)], own_predictions={7})
+    found = read_annotations([studio.task("x", ours, theirs)], copies={ours["id"]})
 
     assert found.votes[["annotator", "parent_prediction"]].values.tolist() == [["2", 8]]
     assert found.left_out == {"copied from our prediction": 1}
@@ -54,7 +54,7 @@ def test_with_options_only_those_questions_and_values_are_read(studio):
     answers = [["good", choice("topic", "tram")], ["meh"], [choice("mood", "good", "bad")]]
     task = studio.task("x", *(studio.annotation(who, *results) for who, results in enumerate(answers)))
 
-    found = read_annotations([task], {"mood": ["good", "bad"]})
+    found = read_annotations([task], {"mood": {"good": "good", "bad": "bad"}})
 
     assert triples(found.votes) == {(1, "0", "good")}
     assert found.left_out == {"not an option": 2}
@@ -87,7 +87,7 @@ def test_completions_from_before_version_1_are_read():
 
 
 def test_no_tasks_give_empty_tables():
-    found = read_annotations([], {"mood": ["good"]})
+    found = read_annotations([], {"mood": {"good": "good"}})
 
     assert (len(found.votes), len(found.visits), found.count) == (0, 0, 0)
 
@@ -105,7 +105,7 @@ def test_every_answer_is_accounted_for_and_order_changes_nothing(made, random):
         expected |= {(str(who), q): label for q, label in answers.items() if not skipped and label != "c"}
     random.shuffle(annotations)
 
-    found = read_annotations([studio.task("x", *annotations)], {"mood": ["a", "b"], "topic": ["a", "b"]})
+    found = read_annotations([studio.task("x", *annotations)], {q: {"a": "a", "b": "b"} for q in ("mood", "topic")})
 
     assert found.votes.set_index(["annotator", "question"])["label"].to_dict() == expected
     assert len(found.votes) + found.left_out.total() == 2 * len(made)

@@ -102,6 +102,9 @@ def test_gold_from_a_file_settles_tasks_and_lives_in_label_studio(flagged, asser
 
     assert project.run()["reviewed"] == 2
     assert [len(review["annotations"]) for (review,) in project.queue().values()] == [1, 1]
+    project.review(untouched, "positive", project.server.owner)
+    project.setup("--gold", tmp_path / "gold.csv").run()
+    assert label_of(project.tasks()[untouched]["predictions"][0]) == "positive"
     assert label_of(project.tasks()[queued]["predictions"][0]) == "spam"
     assert project.next_task(project.team[0]) is None
     assert_quiet(project)

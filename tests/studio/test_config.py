@@ -28,6 +28,7 @@ def test_the_shipped_configs_ask_the_papers_question(name, questions):
         (f'<Repeater on="$xs"><Choices name="q" toName="t">{TWO}</Choices></Repeater>', "Repeater"),
         ('<Choices name="q" toName="t" value="$options"/>', "each task"),
         ('<Choices name="q" toName="t"><Choice value="flag"/></Choices>', "tick box"),
+        (f'<Choices name="q" toName="q">{TWO}</Choices>', "toName"),
     ],
 )
 def test_other_choices_are_named_and_left_out_or_refused_when_alone(tag, why):
@@ -40,6 +41,11 @@ def test_other_choices_are_named_and_left_out_or_refused_when_alone(tag, why):
 def test_a_questions_text_follows_its_template():
     body = f'<Text name="u" value="Title: $post.title."/><Choices name="q" toName="u">{TWO}</Choices>'
     assert config_of(body).questions["q"].text_in({"post": {"title": "Hi"}}) == "Title: Hi."
+
+
+def test_a_key_may_hold_a_hyphen():
+    body = f'<Text name="u" value="$my-text"/><Choices name="q" toName="u">{TWO}</Choices>'
+    assert config_of(body).questions["q"].text_in({"my-text": "Hi"}) == "Hi"
 
 
 def test_a_link_to_a_text_is_not_its_text():

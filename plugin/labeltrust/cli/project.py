@@ -9,6 +9,7 @@ import click
 
 from labeltrust import label_config
 from labeltrust.errors import LabeltrustError
+from labeltrust.settings import Settings
 
 PROJECT_ID = click.IntRange(1, 2**31 - 1)
 _project_id = click.argument("project_id", type=PROJECT_ID)
@@ -65,6 +66,7 @@ def setup(
     if project_id and (config or title):
         raise LabeltrustError("--config and --title describe a new project. Leave them out, or leave out the id.")
     given = {name: value for name, value in choices.items() if value is not None}
+    Settings(**{name: value for name, value in given.items() if name != "gold"})  # refuse before a project is made
     with nightly.connect() as session:
         project_id = project_id or nightly.create_project(session, config or "sentiment", title)
         attached = nightly.attach(session, project_id, confirmed=yes or _ask, **given)

@@ -47,6 +47,7 @@ def of_setup(done: Attached, url: str) -> str:
         *(f"  {name} ({MEANINGS[name]}): {old} -> {new}" for name, (old, new) in done.changed.items()),
         *([f"Finished tasks reopened for more votes: {done.reopened:,}"] if done.reopened else []),
         *([f"Tasks given gold: {done.gold:,}"] if done.gold else []),
+        *_unreadable(done.unreadable),
         f"The next run will ask for {done.votes_wanted:,} votes and {done.reviews_wanted:,} reviews.",
         f"Start it with `labeltrust run {done.project}`, or leave it to the nightly DAG.",
     ]
@@ -64,6 +65,7 @@ def of_run(counts: Mapping[str, int], findings: Findings, dry_run: bool) -> str:
         *_table(counts, _DECISIONS),
         "A dry run, so none of this was done" if dry_run else "In Label Studio",
         *(writes or ["  nothing to change"]),
+        *_unreadable(findings.work.unreadable),
         f"Error of accepted labels: {audit or 'not measured yet, as no audit task is answered'}",
         *(f"Flagged: {name}. {evidence}" for name, evidence in flagged["evidence"].head(_MOST_NAMED).items()),
         *([f"The report names {len(flagged) - _MOST_NAMED:,} more."] if len(flagged) > _MOST_NAMED else []),
@@ -74,6 +76,13 @@ def of_run(counts: Mapping[str, int], findings: Findings, dry_run: bool) -> str:
 def of_undo(project_id: int, counts: Mapping[str, int]) -> str:
     kept = f"The votes stay, and so do the reviewers' answers, in project {counts['review_project']}."
     return "\n".join([f"Project {project_id} is detached.", *_table(counts, _UNDONE), kept])
+
+
+def _unreadable(count: int) -> list[str]:
+    fix = "If an option was renamed, put its old name back as its alias."
+    return (
+        [f"Answers that name no option of the labelling config, and so are no votes: {count:,}. {fix}"] if count else []
+    )
 
 
 def _table(counts: Mapping[str, int], wording: Mapping[str, str]) -> list[str]:

@@ -39,7 +39,9 @@ def count_turnout(work: Work, votes: pd.DataFrame, settings: Settings, by_chance
     else:
         visits = work.visits[~work.visits["annotator"].isin([*settings.ignore, *by_chance])]
         submitted = _visitors(visits[~visits["skipped"].astype(bool)], tasks)
-        left = _left_to_vote(votes, work.visits, tasks, by_chance, settings.min_votes)
+        is_arriving = work.votes["annotator"].nunique() < settings.min_votes  # the ignored have arrived too
+        team = _active(votes).difference([*by_chance, *work.departed], sort=False)
+        left = np.full(len(tasks), np.inf) if is_arriving else _left_to_vote(team, work.visits, tasks)
     return Turnout(
         votes=np.bincount(row, minlength=len(counted)),
         counted=counted,
@@ -66,12 +68,7 @@ def positions(index: pd.Index, values: pd.Series | pd.Index) -> np.ndarray:
     return index.get_indexer(distinct)[codes]
 
 
-def _left_to_vote(
-    votes: pd.DataFrame, visits: pd.DataFrame, tasks: pd.Index, by_chance: pd.Index, min_votes: int
-) -> np.ndarray:
-    if votes["annotator"].nunique() < min_votes:  # the team is still arriving
-        return np.full(len(tasks), np.inf)
-    team = _active(votes).difference(by_chance, sort=False)
+def _left_to_vote(team: pd.Index, visits: pd.DataFrame, tasks: pd.Index) -> np.ndarray:
     if team.empty:  # a task that nobody has seen stays open for whoever comes
         return np.where(_visitors(visits, tasks) == 0, np.inf, 0)
     return len(team) - _visitors(visits[visits["annotator"].isin(team)], tasks)

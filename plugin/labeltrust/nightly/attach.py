@@ -15,7 +15,7 @@ from labeltrust.nightly.snapshot import Snapshot, load_snapshot
 from labeltrust.nightly.wishes import annotations_wanted, wanted_reviews, with_overlaps
 from labeltrust.scoring import SCORERS
 from labeltrust.settings import Settings
-from labeltrust.studio import overlaps, project_settings
+from labeltrust.studio import overlaps, project_settings, queue
 from labeltrust.studio.attachment import Attachment, create_review_project, save_attachment
 from labeltrust.studio.client import Json, Studio
 from labeltrust.studio.config import read_config
@@ -35,6 +35,7 @@ class Attached:
     left_out: dict[str, str]
     votes_wanted: int
     reviews_wanted: int
+    unreadable: int
 
 
 def create_project(session: Session, config: str = "sentiment", title: str | None = None) -> int:
@@ -97,7 +98,8 @@ def attach(
         gold=written,
         left_out=config.left_out,
         votes_wanted=annotations_wanted(found.decisions),
-        reviews_wanted=len(requests.keys() - snapshot.review_groups().keys()),
+        reviews_wanted=len(queue.plan(snapshot.reviews(), requests).add),
+        unreadable=found.work.unreadable,
     )
 
 

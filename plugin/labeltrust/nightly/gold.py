@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import chain
 from pathlib import Path
 
 from labeltrust.errors import LabeltrustError
 from labeltrust.files import read_gold
 from labeltrust.nightly.snapshot import Snapshot
 from labeltrust.studio import overlaps, queue
-from labeltrust.studio.client import Json, Studio
+from labeltrust.studio.client import Studio
 from labeltrust.studio.config import Config
-from labeltrust.studio.review_tasks import GOLD, Pages, answers_on, new_meta, read_answers, record, with_record
+from labeltrust.studio.review_tasks import GOLD, Pages, new_meta, record, with_record
 
 Answers = dict[int, dict[str, str]]  # by task, then by question
 
@@ -19,10 +20,7 @@ GOLD_REASON = "A known answer, from the owner's gold file."
 
 def read(path: Path, config: Config, snapshot: Snapshot) -> Answers:
     """Read a gold file. It may name an option by its alias or as people see it."""
-    spellings = {
-        name: {shown: label for label, shown in question.options.items()} | {label: label for label in question.options}
-        for name, question in config.questions.items()
-    }
+    spellings = config.spellings
     ids = {str(task_id): task_id for task_id in snapshot.source.tasks}
     gold = read_gold(path, {name: list(each) for name, each in spellings.items()})
     if unknown := [task for task in gold.index.unique("task") if task not in ids]:
@@ -37,41 +35,33 @@ def read(path: Path, config: Config, snapshot: Snapshot) -> Answers:
 
 
 def write(studio: Studio, snapshot: Snapshot, answers: Answers) -> int:
-    """Add the answers that the review project does not hold yet, and return on how many tasks. None is replaced."""
-    config, groups, me = snapshot.config, snapshot.review_groups(), studio.me()
-    held = read_answers(groups, config, snapshot.attachment.settings.reviewers)
-    there = set(zip(held["task"], held["question"], held["answer"], strict=True))
-    results = {
-        task_id: [config.questions[question].result(label) for question, label in labels.items()]
-        for task_id, labels in answers.items()
-        if any((task_id, *answer) not in there for answer in labels.items())
-    }
-    pages, new = Pages(config, studio.url), []
-    for task_id, result in results.items():
-        if task_id in groups:
-            task = groups[task_id][0]
-            overlaps.apply(studio, snapshot.review, {task["id"]: _vouching(task, [me])}, "Writing gold")
-            studio.request("POST", f"tasks/{task['id']}/annotations/", {"result": result})
-        else:
+    """Add the answers that differ from the gold written so far, and return on how many tasks.
+
+    Gold that is there already is not written again, so a reviewer's later correction of it stands.
+    """
+    questions, groups, me = snapshot.config.questions, snapshot.reviews().groups, studio.me()
+    pages, new = Pages(snapshot.config, studio.url), []
+    for task_id, labels in answers.items():
+        there = {q: label for task in groups.get(task_id, []) for q, label in record(task).get("gold", {}).items()}
+        if fresh := dict(labels.items() - there.items()):
             source = snapshot.source.tasks[task_id]
-            page = {"data": pages.data(source, GOLD_REASON, {}), "meta": new_meta(source, GOLD, {}, [me])}
+            result = [questions[question].result(label) for question, label in fresh.items()]
+            page = {
+                "data": pages.data(source, GOLD_REASON, {}),
+                "meta": new_meta(source, GOLD, vouched=[me], gold=fresh),
+            }
             new.append(page | {"annotations": [{"result": result, "completed_by": int(me), "ground_truth": True}]})
-    queue.add(studio, snapshot.review.project_id, new)
-    if results:
+    if new:
+        queue.add(studio, snapshot.review.project_id, new)
         snapshot.review.refresh(studio)
-    return len(results)
+    return len(new)
 
 
 def keep_answers(studio: Studio, snapshot: Snapshot, reviewers: Collection[str]) -> None:
     """Before the list of reviewers changes, mark the answers of those who leave it so that they go on counting."""
-    listed = snapshot.attachment.settings.reviewers
-    writes = {}
-    for task in filter(record, snapshot.review.tasks.values()):
-        authors = {str(each["completed_by"]) for each in answers_on(task, listed)}
-        if leaving := authors - {*reviewers, *record(task)["vouched"]}:
-            writes[task["id"]] = _vouching(task, leaving)
+    reviews, writes = snapshot.reviews(), {}
+    for task in chain.from_iterable(reviews.groups.values()):
+        vouched = set(record(task)["vouched"])
+        if leaving := {str(each["completed_by"]) for each in reviews.counted(task)} - {*reviewers, *vouched}:
+            writes[task["id"]] = {"meta": with_record(task, vouched=sorted(vouched | leaving))}
     overlaps.apply(studio, snapshot.review, writes, "Keeping earlier answers")
-
-
-def _vouching(task: Json, user_ids: Collection[str]) -> Json:
-    return {"meta": with_record(task, vouched=sorted({*record(task)["vouched"], *user_ids}))}

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from labeltrust.annotations import read_annotations
 from labeltrust.deciding import decide
 from labeltrust.nightly.snapshot import Snapshot
 from labeltrust.report import Findings
@@ -14,15 +13,15 @@ from labeltrust.settings import Settings
 from labeltrust.studio import predictions
 from labeltrust.studio.client import Json
 from labeltrust.studio.config import Config
-from labeltrust.studio.review_tasks import read_answers
 from labeltrust.work import KEY, Work
 
 
 def judge(snapshot: Snapshot) -> Findings:
     """Score and decide. From here on people go by their emails."""
     stored = snapshot.attachment.settings
-    answers = read_answers(snapshot.review_groups(), snapshot.config, stored.reviewers)
-    work = _work(snapshot, stored, answers)
+    reviews = snapshot.reviews()
+    answers = reviews.table()
+    work = _work(snapshot, stored, answers, reviews.void)
     settings = replace(
         stored,
         min_votes=min(max(stored.min_votes, snapshot.project["maximum_annotations"]), 100),
@@ -31,7 +30,8 @@ def judge(snapshot: Snapshot) -> Findings:
     )
     result = score_work(work, settings)
     title = snapshot.project["title"] or f"Project {snapshot.project['id']}"
-    return Findings(title, work, result, decide(work, result, settings), settings, answers)
+    decisions = decide(work, result, settings)
+    return Findings(title, work, result, decisions[~decisions.index.isin(reviews.void)], settings, answers)
 
 
 def names(user_ids: Iterable[str], people: Mapping[str, str]) -> list[str]:
@@ -43,13 +43,16 @@ def task_data(tasks: Mapping[int, Json]) -> pd.DataFrame:
     return pd.DataFrame([tasks[task_id]["data"] for task_id in ids], index=ids, dtype=object)
 
 
-def _work(snapshot: Snapshot, settings: Settings, answers: pd.DataFrame) -> Work:
+def _work(snapshot: Snapshot, settings: Settings, answers: pd.DataFrame, void: set[tuple[int, str]]) -> Work:
     tasks, config = snapshot.source.tasks, snapshot.config
-    found = read_annotations([tasks[key] for key in sorted(tasks)], config.options, predictions.own_ids(tasks.values()))
+    found = snapshot.annotations(tasks)
+    people = snapshot.people
     votes, visits = (
-        table.astype({"task": int}).assign(annotator=names(table["annotator"].tolist(), snapshot.people))
+        table.astype({"task": int}).assign(annotator=names(table["annotator"].tolist(), people))
         for table in (found.votes, found.visits)
     )
+    if void:
+        votes = votes[~pd.MultiIndex.from_frame(votes[KEY]).isin(void)]
     gold = answers.dropna(subset="answer").set_index(KEY)["answer"]
     if settings.use_ground_truth:
         marked = votes[votes["ground_truth"]].sort_values("voted_at", kind="stable").set_index(KEY)["label"]
@@ -64,6 +67,8 @@ def _work(snapshot: Snapshot, settings: Settings, answers: pd.DataFrame) -> Work
         gold=gold[~gold.index.duplicated(keep="last")] if len(gold) else None,
         texts=_texts(tasks, config),
         visits=visits,
+        departed=tuple(names(set(found.visits["annotator"]) - snapshot.members.keys(), people)),
+        unreadable=found.left_out["not an option"],
     )
 
 

@@ -15,7 +15,6 @@ from labeltrust.report import Findings
 from labeltrust.studio import overlaps, predictions, project_settings, queue
 from labeltrust.studio.attachment import review_fields
 from labeltrust.studio.client import Json
-from labeltrust.studio.review_tasks import read_answers
 
 Counts = dict[str, int]
 
@@ -114,10 +113,7 @@ class Night:
         studio, snapshot, review = self.session.studio, self.snapshot, self.snapshot.review
         if "label_config" in (project := snapshot.review_project):  # a dry run has not brought a deleted one back
             self._update(project, project_settings.differences(project, review_fields(snapshot.project)))
-        groups, reviewers = snapshot.review_groups(), snapshot.attachment.settings.reviewers
-        answers = read_answers(groups, snapshot.config, reviewers).dropna(subset="answer")
-        requests = wishes.wanted_reviews(self.labels, snapshot, self.session.url)
-        writes = queue.plan(groups, requests, answers.groupby("task")["question"].agg(set).to_dict(), reviewers)
+        writes = queue.plan(snapshot.reviews(), wishes.wanted_reviews(self.labels, snapshot, self.session.url))
         withdrawn = writes.withdraw if self.dry_run else queue.apply(studio, review, writes)
         return {"queued": len(writes.add), "withdrawn": len(withdrawn), "reviews_updated": len(writes.change)}
 

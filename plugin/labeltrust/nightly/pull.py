@@ -1,5 +1,6 @@
 """Bringing a snapshot up to date with the server, and a deleted review project back from the snapshot."""
 
+import json
 import logging
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +11,7 @@ from labeltrust.studio import predictions, project_settings, queue
 from labeltrust.studio.attachment import create_review_project, find_review_project, read_attachment, source_of
 from labeltrust.studio.client import Json, NotFound, Studio
 from labeltrust.studio.mirror import Mirror
-from labeltrust.studio.review_tasks import AUDIT, answers_on, record, source_id, with_record
+from labeltrust.studio.review_tasks import AUDIT, Pages, record, source_id, with_record
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ def catch_up(studio: Studio, project: Json, review_project: Json | None, last: S
     with suppress(NotFound):  # deleted: our copy is what `recover` needs
         fetched += last.review.refresh(studio)
     last.project, last.review_project = project, review_project or last.review_project
-    last.people |= studio.people()  # those who have left keep their names
+    last.meet(studio.people())
     if review_project is None and _was_undone(last):
         detached = replace(last.attachment, attached=False, restore=None)
         last.review_project["description"] = detached.description()
@@ -62,8 +63,10 @@ def recover(studio: Studio, snapshot: Snapshot, review_project: Json | None) -> 
     new.refresh(studio)
     there = {_identity(task) for task in new.tasks.values() if record(task)}
     lost = [task for task in snapshot.review.tasks.values() if _is_precious(task) and _identity(task) not in there]
-    members, me, reviewers = studio.people(), studio.me(), snapshot.attachment.settings.reviewers
-    queue.add(studio, new.project_id, [_copy(task, members, me, reviewers) for task in lost])
+    lost.sort(key=lambda task: max((each["updated_at"] for each in task["annotations"]), default=""))  # the latest wins
+    reviews, pages, me = snapshot.reviews(), Pages(snapshot.config, studio.url), studio.me()
+    copies = [_copy(task, reviews.counted(task), snapshot.members, me) for task in lost]
+    queue.add(studio, new.project_id, [each | {"data": pages.completed(each["data"])} for each in copies])
     new.refresh(studio)
     snapshot.review = new
 
@@ -84,13 +87,12 @@ def _is_precious(task: Json) -> bool:
     return bool(record(task)) and (bool(task["annotations"]) or record(task)["kind"] == AUDIT)
 
 
-def _identity(task: Json) -> tuple[int, bool]:
-    return source_id(task), bool(task["annotations"])
+def _identity(task: Json) -> str:
+    return json.dumps([source_id(task), bool(task["annotations"]), record(task) | {"vouched": None}], sort_keys=True)
 
 
-def _copy(task: Json, members: dict[str, str], me: str, reviewers: tuple[str, ...]) -> Json:
+def _copy(task: Json, counted: list[Json], members: dict[str, str], me: str) -> Json:
     """Return the task as an import. Only members can be named there, so the token's owner stands in for others."""
-    counted = answers_on(task, reviewers)
     annotations, vouched = [], set(record(task)["vouched"])
     for each in sorted(task["annotations"], key=lambda each: each["updated_at"]):
         author = str(each["completed_by"])

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
@@ -105,7 +106,7 @@ def _address(text: str) -> str:
             "LABEL_STUDIO_URL must be the address of Label Studio's home page, with http:// or https:// and no login, "
             "such as http://localhost:8080. " + ("It is not." if text else "It is not set.")
         )
-    home = url.path.rstrip("/").partition("/projects")[0]  # people copy the address of the page they are on
+    home = re.sub(r"/projects(/\d.*)?$", "", url.path.rstrip("/"))  # people copy the address of the page they are on
     return str(url.copy_with(path=home, query=None, fragment=None)).rstrip("/")
 
 

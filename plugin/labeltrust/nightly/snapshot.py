@@ -1,29 +1,42 @@
 """A project and its review project as they were last seen, and keeping that in the store."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from labeltrust.annotations import Annotations, read_annotations
 from labeltrust.errors import LabeltrustError
 from labeltrust.store import ProjectStore
-from labeltrust.studio import project_settings
+from labeltrust.studio import predictions, project_settings
 from labeltrust.studio.attachment import Attachment, read_attachment
 from labeltrust.studio.client import Json
 from labeltrust.studio.config import Config, read_config
 from labeltrust.studio.mirror import Mirror
-from labeltrust.studio.review_tasks import by_source
+from labeltrust.studio.reviews import Reviews
 
 # A project's other fields stay out of the store: among them is the password for its task data.
-_PROJECT_FIELDS = ["id", "title", "created_at", "label_config", "expert_instruction", *project_settings.MEANINGS]
+_PROJECT_FIELDS = ["id", "title", "created_at", "label_config", "expert_instruction"]
 
 
 @dataclass
 class Snapshot:
-    """project and review_project: Label Studio's JSON. people: each member's email, by user id."""
+    """project and review_project: Label Studio's JSON. members and former: people's emails, by user id."""
 
     project: Json
     review_project: Json
     source: Mirror
     review: Mirror
-    people: dict[str, str] = field(default_factory=dict)
+    members: dict[str, str] = field(default_factory=dict)
+    former: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def people(self) -> dict[str, str]:
+        return self.former | self.members
+
+    def meet(self, members: dict[str, str]) -> None:
+        """Take a new list of members. Those who have left keep their names, unless a new account has taken one."""
+        taken = set(members.values())
+        self.former = {key: email for key, email in self.people.items() if key not in members and email not in taken}
+        self.members = members
 
     @property
     def attachment(self) -> Attachment:
@@ -35,15 +48,20 @@ class Snapshot:
     def config(self) -> Config:
         return read_config(self.project)
 
-    def review_groups(self) -> dict[int | None, list[Json]]:
-        return by_source(self.review.tasks.values(), self.source.tasks)
+    def reviews(self) -> Reviews:
+        return Reviews(self.review.tasks.values(), self.source.tasks, self.config, self.attachment.settings.reviewers)
+
+    def annotations(self, task_ids: Iterable[int]) -> Annotations:
+        """Return the votes on some of the source's tasks."""
+        tasks = [self.source.tasks[task_id] for task_id in sorted(task_ids)]
+        return read_annotations(tasks, self.config.spellings, {*predictions.copies(tasks), *self.attachment.copies})
 
     def save(self, store: ProjectStore) -> None:
         mirrors = {"source": self.source, "review": self.review}
         state = {
-            "project": {name: self.project[name] for name in _PROJECT_FIELDS},
+            "project": {name: self.project[name] for name in [*_PROJECT_FIELDS, *project_settings.MEANINGS]},
             "review_project": {name: self.review_project[name] for name in ("id", "description")},
-            "people": self.people,
+            "people": {"members": self.members, "former": self.former},
             "mirrors": {side: [mirror.project_id, mirror.newest] for side, mirror in mirrors.items()},
         }
         store.save(state, **{side: {key: m.tasks.get(key) for key in m.touched} for side, m in mirrors.items()})
@@ -56,7 +74,7 @@ def load_snapshot(store: ProjectStore) -> Snapshot | None:
     if state is None:
         return None
     mirrors = {side: Mirror(key, store.tasks(side), newest) for side, (key, newest) in state["mirrors"].items()}
-    return Snapshot(state["project"], state["review_project"], people=state["people"], **mirrors)
+    return Snapshot(state["project"], state["review_project"], mirrors["source"], mirrors["review"], **state["people"])
 
 
 def never_run(store: ProjectStore) -> LabeltrustError:

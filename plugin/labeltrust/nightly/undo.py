@@ -23,7 +23,10 @@ def _undo(session: Session, project_id: int) -> dict[str, int]:
     if restore := snapshot.attachment.restore:
         recover(studio, snapshot, review_project)
         # Detached first, so that no night writes meanwhile. `restore` goes last, so that a killed undo can go on.
-        attachment = save_attachment(studio, snapshot.review_project, snapshot.attachment, attached=False)
+        copies = sorted({*snapshot.attachment.copies, *predictions.copies(snapshot.source.tasks.values())})
+        attachment = save_attachment(
+            studio, snapshot.review_project, snapshot.attachment, attached=False, copies=copies
+        )
         counts["predictions_removed"] = sum(len(predictions.ours(task)) for task in snapshot.source.tasks.values())
         predictions.delete_all(studio, snapshot.source)
         counts["settings_restored"] = _restore_settings(studio, snapshot, restore)

@@ -9,14 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from labeltrust.annotations import read_annotations
 from labeltrust.deciding import audit_sample
 from labeltrust.nightly.snapshot import Snapshot
-from labeltrust.studio import overlaps, predictions
+from labeltrust.studio import overlaps
 from labeltrust.studio.client import Json
 from labeltrust.studio.config import Config
 from labeltrust.studio.queue import Request
-from labeltrust.studio.review_tasks import AUDIT, FLAGGED, Pages, record
+from labeltrust.studio.review_tasks import AUDIT, FLAGGED, Pages
 
 AUDIT_REASON = "A spot check. Answer as you see it: the votes are not shown."
 
@@ -53,10 +52,10 @@ def wanted_predictions(labels: pd.DataFrame, config: Config) -> dict[int, Json]:
 def wanted_reviews(labels: pd.DataFrame, snapshot: Snapshot, url: str) -> dict[int, Request]:
     """Return a request for each closed task that has a doubtful question, and for each task in the audit."""
     config, tasks = snapshot.config, snapshot.source.tasks
-    pages = Pages(config, url)
+    pages = Pages(snapshot.config, url)
     labels = labels[labels.index.get_level_values("task").isin(list(tasks))]
     doubtful = _by_task(labels[(labels["decision"] == "review") & (labels["overlap"] == 0)], config)
-    audited = _audited(labels, snapshot)
+    audited = _to_audit(labels, snapshot)
     checked = _by_task(labels[labels.index.get_level_values("task").isin(audited)], config)
     tallies = _tallies(doubtful, snapshot)
     requests = {}
@@ -65,31 +64,22 @@ def wanted_reviews(labels: pd.DataFrame, snapshot: Snapshot, url: str) -> dict[i
         data = pages.data(tasks[task_id], reason, tallies[task_id])
         requests[task_id] = Request(tasks[task_id], FLAGGED, data, _before(rows))
     for task_id, rows in checked.items():
-        is_answered = any(row.decision == "reviewed" for row in rows)
-        if not is_answered:
-            requests[task_id] = Request(
-                tasks[task_id], AUDIT, pages.data(tasks[task_id], AUDIT_REASON, {}), _before(rows)
-            )
-        elif task_id in requests:
-            requests[task_id] = Request(tasks[task_id], AUDIT, requests[task_id].data, requests[task_id].before)
-        else:
-            requests[task_id] = Request(tasks[task_id], AUDIT, {}, {})
+        requests[task_id] = Request(tasks[task_id], AUDIT, pages.data(tasks[task_id], AUDIT_REASON, {}), _before(rows))
     return requests
 
 
-def _audited(labels: pd.DataFrame, snapshot: Snapshot) -> pd.Index:
-    """Return the tasks in the audit: those that were drawn before, and as many more as are due."""
-    groups = snapshot.review_groups()
-    drawn = pd.Index([key for key, group in groups.items() if key and record(group[0])["kind"] == AUDIT], dtype=int)
+def _to_audit(labels: pd.DataFrame, snapshot: Snapshot) -> pd.Index:
+    """Return the audit's unanswered tasks: those that were drawn before, and as many more as are due."""
+    is_answered = pd.Series(snapshot.reviews().audits(), dtype=bool)
+    drawn = is_answered.index.astype(int)
     is_accepted = (labels["decision"] == "accepted").groupby("task").all()
     accepted = is_accepted.index[is_accepted.to_numpy(bool)].union(drawn)
-    return drawn.union(audit_sample(accepted, drawn, snapshot.attachment.settings.audit))
+    return drawn[~is_answered.to_numpy()].union(audit_sample(accepted, drawn, snapshot.attachment.settings.audit))
 
 
 def _tallies(doubtful: Mapping[int, list[Any]], snapshot: Snapshot) -> dict[int, dict[str, str]]:
     """Return the votes to show for each task's doubtful questions: a count for each option, and no names."""
-    config, tasks = snapshot.config, [snapshot.source.tasks[task_id] for task_id in doubtful]
-    votes = read_annotations(tasks, config.options, predictions.own_ids(tasks)).votes
+    config, votes = snapshot.config, snapshot.annotations(doubtful).votes
     votes = votes[~votes["annotator"].isin(snapshot.attachment.settings.ignore)]
     counts = Counter(zip(votes["task"], votes["question"], votes["label"], strict=True))
     return {

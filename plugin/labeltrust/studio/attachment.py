@@ -4,7 +4,7 @@ Label Studio holds it, not the store, so that the DAG finds a project wherever `
 """
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from labeltrust.errors import LabeltrustError
@@ -23,12 +23,14 @@ class Attachment:
 
     restore: the source's own values of the fields that labeltrust changes, and under "overlaps" the tasks whose
         overlap was not the project's. None once `undo` has put them back.
+    copies: the annotations that began as a copy of a prediction of ours which `undo` has deleted since.
     """
 
     source: int
     settings: Settings
     restore: Json | None
     attached: bool = True
+    copies: list[int] = field(default_factory=list)
 
     def description(self) -> str:
         state = "The reviewer's queue" if self.attached else "No longer in use. It keeps the reviewers' answers"

@@ -156,8 +156,9 @@ class Studio:
         return str(self.request("GET", "current-user/whoami")["id"])
 
     def people(self) -> dict[str, str]:
-        """Return each member's email, by id."""
-        return {str(user["id"]): user["email"] for user in self.request("GET", "users/", include="id,email")}
+        """Return each member's email, by id. The server also lists those who were removed, all as "Deleted"."""
+        users = self.request("GET", "users/", include="id,email")
+        return {str(user["id"]): user["email"] for user in users if "@" in user["email"]}
 
 
 def in_parallel(call: Callable[[Any], T], items: Collection[Any], doing: str | None = None) -> list[T]:

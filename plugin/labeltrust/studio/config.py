@@ -31,18 +31,22 @@ class Question:
 
     options: what a result holds for each option (its alias, if it has one), and what people see for it.
     text: the template of the text that the question is about, such as "$tweet"; None for an image or a sound.
+    is_conditional: whether the page shows it only after some other answer.
     """
 
     name: str
     to_name: str
     options: dict[str, str]
     text: str | None
+    is_conditional: bool
 
     def result(self, label: str) -> dict[str, Any]:
         """Return `label` as an item of an annotation's or a prediction's result."""
         return {"from_name": self.name, "to_name": self.to_name, "type": "choices", "value": {"choices": [label]}}
 
     def text_in(self, data: Mapping[str, Any]) -> str | None:
+        if self.text and self.text.startswith("$") and self.text[1:] in data:  # a key alone may hold any character
+            return str(data[self.text[1:]] or "")
         return _VARIABLE.sub(lambda found: _look_up(data, found[1]), self.text) if self.text else None
 
 
@@ -58,10 +62,22 @@ class Config:
     def options(self) -> dict[str, list[str]]:
         return {name: list(question.options) for name, question in self.questions.items()}
 
-    def keys(self, *tags: str) -> set[str]:
-        """Return the data keys that the `value` of any tag names, or of only those `tags` that show it as text."""
-        shown = [tag for tag in _tags(_parse(self.xml), *tags) if not tags or _get(tag, "valueType") != "url"]
-        return {path.split(".")[0] for tag in shown for path in _VARIABLE.findall(tag.get("value", ""))}
+    @property
+    def spellings(self) -> dict[str, dict[str, str]]:
+        """For each question, the label that each text stands for: its own, or what people see for it."""
+        return {
+            name: {shown: label for label, shown in each.options.items()} | {label: label for label in each.options}
+            for name, each in self.questions.items()
+        }
+
+    def data_keys(self) -> dict[str, bool]:
+        """Return the keys that the server demands of an imported task, and whether each is shown as plain text."""
+        keys = {}
+        for tag in _tags(_parse(self.xml)):
+            value = tag.get("value", "") if tag.get("name") else ""
+            if (found := re.match(r"\$([^[]+)$", value) or re.search(r"\$(\w+)", value)) and "[" not in value:
+                keys[found[1]] = _text(tag) is not None
+        return keys
 
     def for_review(self) -> str:
         """Return the same page between the reason and the votes, with nothing required and nothing ticked."""
@@ -81,11 +97,13 @@ def read_config(project: Mapping[str, Any]) -> Config:
     by_name = {tag.get("name"): tag for tag in _tags(root)}
     questions, left_out = {}, {}
     for tag in _tags(root, "choices"):
-        name, to_name = tag.get("name"), tag.get("toName")
-        if why := _why_not(tag):
+        name, about = tag.get("name"), [each.strip() for each in tag.get("toName", "").split(",")]
+        if why := _why_not(tag, by_name.get(about[0])):
             left_out[name] = why
         else:
-            questions[name] = Question(name, to_name, _options(tag), _text(by_name.get(to_name)))
+            text = " ".join(filter(None, (_text(by_name.get(each)) for each in about))) or None
+            is_conditional = any(_get(each, "visibleWhen") for each in [tag, *tag.iterancestors()])
+            questions[name] = Question(name, about[0], _options(tag), text, is_conditional)
     if not questions:
         found = "".join(f" '{name}' is {why}." for name, why in left_out.items())
         raise LabeltrustError(
@@ -95,7 +113,7 @@ def read_config(project: Mapping[str, Any]) -> Config:
     return Config(project["label_config"], questions, left_out)
 
 
-def _why_not(choices: etree._Element) -> str | None:
+def _why_not(choices: etree._Element, about: etree._Element | None) -> str | None:
     reasons = {
         "multi-select": _get(choices, "choice") == "multiple",
         "per-region": "true" in (_get(choices, "perRegion"), _get(choices, "perItem")),
@@ -103,6 +121,7 @@ def _why_not(choices: etree._Element) -> str | None:
         "given its options by each task": bool(choices.get("value")),
         "nested": _get(choices, "allowNested") == "true",
         "a lone tick box": len(_options(choices)) < 2,
+        "about no tag that shows data (see its toName)": about is None or _kind(about) == "choices",
     }
     return next((why for why, holds in reasons.items() if holds), None)
 

@@ -36,8 +36,14 @@ def ours(task: Json) -> list[Json]:
     return sorted(found, key=lambda each: (not _was_copied(each, task), each["id"] or 0))
 
 
-def own_ids(tasks: Iterable[Json]) -> set[int]:
-    return {each["id"] for task in tasks for each in ours(task) if each["id"]}
+def copies(tasks: Iterable[Json]) -> set[int]:
+    """Return the ids of the annotations that began as a copy of one of our predictions."""
+    return {
+        each["id"]
+        for task in tasks
+        for each in task["annotations"]
+        if each["parent_prediction"] and each["parent_prediction"] in [own["id"] for own in ours(task)]
+    }
 
 
 def theirs(task: Json) -> list[Json]:

@@ -1,7 +1,7 @@
 """The reviewer's queue: one task in the review project for each flagged or audited task."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from labeltrust.studio import overlaps
@@ -9,6 +9,7 @@ from labeltrust.studio.client import Json, Studio
 from labeltrust.studio.mirror import Listing, Mirror, where
 from labeltrust.studio.predictions import SCORE_STEP
 from labeltrust.studio.review_tasks import AUDIT, FLAGGED, new_meta, record, with_record
+from labeltrust.studio.reviews import Reviews
 
 BATCH = 2000
 _NOT_STARTED = [where("total_annotations", 0), where("draft_exists", False)]
@@ -27,6 +28,9 @@ class Request:
     def confidence(self) -> float:
         return min((each["confidence"] or 0 for each in self.before.values()), default=0)
 
+    def without(self, questions: Collection[str]) -> "Request":
+        return replace(self, before={name: each for name, each in self.before.items() if name not in questions})
+
 
 @dataclass
 class Plan:
@@ -37,24 +41,20 @@ class Plan:
     withdraw: list[int] = field(default_factory=list)
 
 
-def plan(
-    groups: Mapping[int | None, list[Json]],
-    requests: Mapping[int, Request],
-    answered: Mapping[int, Collection[str]],
-    reviewers: Collection[str],
-) -> Plan:
-    """Compare the `requests` with the review tasks there are, grouped by source task."""
-    writes = Plan(add=_in_order([request for task_id, request in requests.items() if task_id not in groups]))
-    for task_id, group in groups.items():
-        unneeded = group
-        if task_id is not None and task_id in requests:
-            writes.change[group[0]["id"]] = _revision(group[0], requests[task_id], answered.get(task_id, ()), reviewers)
-            unneeded = group[1:]
-        for task in unneeded:
-            if overlaps.people_on(task):
-                writes.change[task["id"]] = overlaps.closing(task)
-            else:
-                writes.withdraw.append(task["id"])
+def plan(reviews: Reviews, requests: Mapping[int, Request]) -> Plan:
+    """Compare the `requests` with the review tasks there are. One that a reviewer has answered is only ever closed."""
+    settled = reviews.settled()
+    due = {key: rest for key, request in requests.items() if (rest := request.without(settled[key])).before}
+    writes, unneeded = Plan(), list(reviews.orphans)
+    for task_id, group in reviews.groups.items():
+        open_to_reviewers = [task for task in group if not reviews.counted(task)]
+        kept = max(open_to_reviewers, key=overlaps.people_on) if open_to_reviewers and task_id in due else None
+        if kept:
+            writes.change[kept["id"]] = _revision(kept, due.pop(task_id), reviews.reviewers)
+        unneeded += [task for task in group if task is not kept]
+    writes.add = _in_order(list(due.values()))
+    writes.withdraw = [task["id"] for task in unneeded if not overlaps.people_on(task)]
+    writes.change |= {task["id"]: overlaps.closing(task) for task in unneeded if overlaps.people_on(task)}
     writes.change = {task_id: write for task_id, write in writes.change.items() if write}
     return writes
 
@@ -93,21 +93,16 @@ def _in_order(requests: list[Request]) -> list[Json]:
     step = max(len(flagged) // max(len(audited), 1), 1)
     runs = [flagged[start : start + step] for start in range(0, len(flagged), step)]
     mixed = [each for run, audit in zip_longest(runs, audited) for each in [*(run or []), audit] if each]
-    return [{"data": each.data, "meta": new_meta(each.source, each.kind, each.before)} for each in mixed]
+    return [{"data": each.data, "meta": new_meta(each.source, each.kind, before=each.before)} for each in mixed]
 
 
-def _revision(task: Json, request: Request, done: Collection[str], reviewers: Collection[str]) -> Json:
-    """Return the write that brings an existing review task up to date. What stood before an answer stays."""
-    asked = {question: now for question, now in request.before.items() if question not in done}
-    if not asked:
-        return overlaps.closing(task)
-    stored = record(task)
+def _revision(task: Json, request: Request, reviewers: Collection[str]) -> Json:
+    """Return the write that brings an unanswered review task up to date."""
     write = overlaps.opening(task, _places_taken(task, reviewers) + 1)
     if task["data"] != request.data:
         write["data"] = request.data
-    before = asked | {question: then for question, then in stored["before"].items() if question in done}
-    if stored["kind"] != request.kind or _differs(stored["before"], before):
-        write["meta"] = with_record(task, kind=request.kind, before=before)
+    if record(task)["kind"] != request.kind or _differs(record(task)["before"], request.before):
+        write["meta"] = with_record(task, kind=request.kind, before=request.before)
     return write
 
 

@@ -28,7 +28,7 @@ def under_header(grid: pd.DataFrame, header: int) -> pd.DataFrame:
     names, body = grid.iloc[header], grid.iloc[header + 1 :]
     filled = body != ""
     copies = (body.iloc[:, -3:] == names.iloc[-3:]).all(axis=1)  # left by pasting files together
-    copies[copies] = (body[copies] == names).all(axis=1)
+    copies &= (body[copies] == names).all(axis=1).astype(bool).reindex(body.index, fill_value=False)
     used = (names != "") | filled.any()
     cells = body.loc[filled.any(axis=1) & ~copies, used]
     return cells.set_axis(_distinct([" ".join(name.split()) or UNNAMED for name in names[used]]), axis=1)

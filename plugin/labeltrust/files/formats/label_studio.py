@@ -64,7 +64,8 @@ def _chosen(tasks: list[Record], name: str, wanted: tuple[str, ...]) -> tuple[An
         )
     options = {question: labels for question, labels in options.items() if question in chosen}
     unusable = {question: why for question, why in found.unusable.items() if question in chosen}
-    return read_annotations(tasks, options), notes_on_unusable(unusable, options, name)
+    spellings = {question: {label: label for label in labels} for question, labels in options.items()}
+    return read_annotations(tasks, spellings), notes_on_unusable(unusable, options, name)
 
 
 def _marks(tasks: list[Record]) -> dict[str, Mark]:
