@@ -1,5 +1,7 @@
 """A pull fetches only what changed, and still notices what leaves no trace."""
 
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -57,9 +59,13 @@ def test_an_overlap_reset_is_mended(project, settled, overlaps, assert_quiet):
     assert_quiet(project)
 
 
-def test_predictions_deleted_in_bulk_come_back(project, settled):
+@pytest.mark.parametrize("counters", ["right", "stale"])
+def test_predictions_deleted_in_bulk_come_back(project, settled, counters):
     before = project.state()
     project.server.api("POST", f"dm/actions/?id=delete_tasks_predictions&project={project.id}", json={})
+    if counters == "stale":  # as the server leaves them once it has deleted some project
+        with closing(sqlite3.connect(project.server.folder / "label_studio.sqlite3")) as database, database:
+            database.execute("UPDATE task SET total_predictions = 1 WHERE project_id = ?", [project.id])
     assert project.run()["predictions_written"] == 31
     assert project.state() == before
 

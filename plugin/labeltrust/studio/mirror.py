@@ -53,6 +53,9 @@ class Mirror:
                 states = listing.states()
                 self.drop(self.tasks.keys() - states.keys())
                 fetched += self._fetch(listing, self._differing(states))
+            # The tasks' own counters can miss a bulk delete of predictions. This count is of the rows themselves.
+            if listing.predictions() != sum(len(task["predictions"]) for task in self.tasks.values()):
+                fetched += self._fetch_all(listing)
         self.newest = newest
         return fetched
 
@@ -110,6 +113,9 @@ class Listing:
     def totals(self, *filters: Json) -> tuple[int, int, int]:
         page = self._page(["id"], *filters, size=1)
         return page.total, page.total_annotations, page.total_predictions
+
+    def predictions(self) -> int:
+        return sum(self.studio.request("GET", f"projects/{self.project_id}/model-versions/").values())
 
     def states(self, *filters: Json) -> dict[int, Json]:
         return {task.id: _as_json(task, _STATE) for task in self._all(_STATE, *filters)}
