@@ -4,6 +4,7 @@ python -m benchmarks.nights --tasks 3000 --through script cli
 python -m benchmarks.nights --tasks 30000 --through cli dag
 
 Each way gets a server of its own with the same simulated project. The first night starts from an empty store.
+The other commands are timed along with the CLI's nights.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,8 +36,8 @@ VOTES = 3
 ANNOTATORS = 30
 SHOWN = ["fetched", "predictions_written", "reopened", "closed", "queued"]
 
-Night = Callable[[], dict[str, int]]
-Processes = Callable[[], list[psutil.Process]]
+Figures = dict[str, float]
+Row = tuple[str, Figures]
 
 
 class Project:
@@ -84,80 +85,102 @@ class Project:
         return {"result": result, "completed_by": self.users[self.who[row, turn]], "ground_truth": False}
 
 
-@contextmanager
-def through(way: str, project: Project, folder: Path) -> Iterator[tuple[Night, Processes]]:
-    """Yield a function that runs one night, and one that lists the processes doing it."""
-    server, db_url = project.server, f"sqlite:///{folder}/store.db"
-    env = os.environ | {"LABEL_STUDIO_URL": server.url, "LABEL_STUDIO_API_KEY": server.token}
+class Shell:
+    """Runs whole commands against the project's server."""
 
-    def command(*words: str, store: str = db_url) -> dict[str, int]:
-        output = subprocess.run([*words, str(project.id)], env=env | {"LABELTRUST_DB_URL": store}, capture_output=True)
-        if output.returncode:
-            raise SystemExit(output.stderr.decode())
-        return json.loads(output.stdout)
+    def __init__(self, project: Project, folder: Path):
+        self.folder = folder
+        self.db_url = f"sqlite:///{folder}/store.db"
+        self._env = os.environ | {"LABEL_STUDIO_URL": project.server.url, "LABEL_STUDIO_API_KEY": project.server.token}
+        self._server = project.server.process and project.server.process.family()[0]
 
-    def commands() -> list[psutil.Process]:
-        return [each for each in psutil.Process().children() if str(project.id) == each.cmdline()[-1]]
+    def run(self, *words: object, db_url: str | None = None) -> dict[str, int]:
+        env = self._env | {"LABELTRUST_DB_URL": db_url or self.db_url}
+        done = subprocess.run([str(word) for word in words], env=env, cwd=self.folder, capture_output=True, text=True)
+        if done.returncode:
+            raise SystemExit(done.stderr)
+        return json.loads(done.stdout) if done.stdout.startswith("{") else {}
 
-    if way == "script":
-        yield partial(command, sys.executable, str(Path(__file__).with_name("plain_script.py"))), commands
-        return
-    command(LABELTRUST, "setup", "--json", store=f"sqlite:///{folder}/setup.db")
-    if way == "cli":
-        yield partial(command, LABELTRUST, "run", "--json"), commands
-        return
-    with Airflow(folder / "airflow", url=server.url, token=server.token, db_url=db_url) as airflow:
+    def processes(self) -> list[psutil.Process]:
+        return [each for each in psutil.Process().children() if each != self._server]
+
+
+def time_script(project: Project, shell: Shell) -> Iterator[Row]:
+    """One night is enough: it does all of its work again on every night."""
+    script = Path(__file__).with_name("plain_script.py").absolute()
+    yield "first night", measure(partial(shell.run, sys.executable, script, project.id), shell.processes)
+
+
+def time_cli(project: Project, shell: Shell) -> Iterator[Row]:
+    def command(*words: object, **options: str) -> Figures:
+        return measure(partial(shell.run, LABELTRUST, *words, **options), shell.processes)
+
+    yield "--help", command("--help")
+    yield "setup", command("setup", project.id, db_url=f"sqlite:///{shell.folder}/setup.db")
+    yield from three_nights(project, partial(command, "run", project.id, "--json"))
+    yield "export", command("export", project.id, "--out", "labels.csv")
+    yield "explain", command("explain", project.id, project.task_ids[0])
+    for name in ("report", "replay", "doctor"):
+        yield name, command(name, project.id)
+
+
+def time_dag(project: Project, shell: Shell) -> Iterator[Row]:
+    server = project.server
+    shell.run(LABELTRUST, "setup", project.id, db_url=f"sqlite:///{shell.folder}/setup.db")
+    with Airflow(shell.folder / "airflow", url=server.url, token=server.token, db_url=shell.db_url) as airflow:
         airflow.ready()
-
-        def dag_run() -> dict[str, int]:
-            airflow.night()
-            return {}
-
-        yield dag_run, airflow.processes["scheduler"].family
+        yield from three_nights(project, partial(measure, airflow.night, airflow.processes["scheduler"].family))
 
 
-def measure(night: Night, processes: Processes) -> dict[str, float]:
-    """Return a night's seconds, the peak memory of its largest process, and its counts."""
+def three_nights(project: Project, night: Callable[[], Figures]) -> Iterator[Row]:
+    yield "first night", night()
+    project.vote_on_one_percent()
+    yield "night after 1% got a vote", night()
+    yield "quiet night", night()
+
+
+WAYS = {"script": time_script, "cli": time_cli, "dag": time_dag}
+
+
+def measure(work: Callable[[], object], processes: Callable[[], list[psutil.Process]]) -> Figures:
+    """Return the work's seconds, the peak memory of its largest process, and its counts."""
     peak, over = [0], threading.Event()
 
     def watch() -> None:
         while not over.wait(0.2):
-            with suppress(psutil.Error, IndexError):  # a process has just ended
+            with suppress(psutil.Error):  # a process has just ended
                 peak.extend(each.memory_info().rss for each in processes())
 
     watcher = threading.Thread(target=watch)
     watcher.start()
     start = time.perf_counter()
     try:
-        counts = night()
+        counts = work()
     finally:
         seconds = time.perf_counter() - start
         over.set()
         watcher.join()
-    return {"seconds": round(seconds, 1), "peak MB": max(peak) // 10**6, **{k: counts[k] for k in SHOWN if k in counts}}
+    shown = {name: counts[name] for name in SHOWN if isinstance(counts, dict) and name in counts}
+    return {"seconds": round(seconds, 2), "peak MB": max(peak) // 10**6, **shown}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tasks", type=int, default=3000)
-    parser.add_argument("--through", nargs="+", choices=["script", "cli", "dag"], default=["script", "cli"])
+    parser.add_argument("--through", nargs="+", choices=list(WAYS), default=["script", "cli"])
     parser.add_argument("--config", choices=list(label_config.TITLES), default="sentiment")
     parser.add_argument("--accuracy", type=float, nargs=2, default=(0.7, 0.95), help="the annotators' range")
     parser.add_argument("--words", type=int, default=18, help="the length of a text")
     args = parser.parse_args()
-    rows = {}
+    rows: dict[tuple[str, str], Figures] = {}
     for way in args.through:
         with tempfile.TemporaryDirectory() as folder, LabelStudio(Path(folder) / "server") as server:
             project = Project(server, args.tasks, args.config, tuple(args.accuracy), args.words)
-            with through(way, project, Path(folder)) as (night, processes):
-                rows[way, "first"] = measure(night, processes)
-                if way != "script":  # it does all of its work again on every night
-                    project.vote_on_one_percent()
-                    rows[way, "1% got a vote"] = measure(night, processes)
-                    rows[way, "quiet"] = measure(night, processes)
+            rows |= {(way, name): figures for name, figures in WAYS[way](project, Shell(project, Path(folder)))}
     table = pd.DataFrame(rows).T
     if "script" in args.through:
-        table["times as fast"] = (rows["script", "first"]["seconds"] / table["seconds"]).round(1)
+        nights = table["seconds"][[name for name in table.index if "night" in name[1]]]
+        table["times as fast"] = (rows["script", "first night"]["seconds"] / nights).round(1)
     print(table.to_string(na_rep="", float_format="{:g}".format))
 
 

@@ -85,7 +85,7 @@ def test_six_tweets_a_page_get_one_prediction_and_one_review_task(new_project, a
     lowest = min(row["confidence"] for row in project.labels(tmp_path) if row["task"] == split)
     assert (len(prediction["result"]), round(prediction["score"] - lowest, 3)) == (6, 0)
     (review,) = project.queue()[split]
-    assert review["data"]["labeltrust_reason"].startswith("opinion4: ")
+    assert review["data"]["labeltrust_reason"].startswith("4. What is the opinion of 'topic' in the")
     project.review(split, [choice("spam", "opinion4", "tweet4")])
     counts = project.run()
     assert (counts["reviewed"], counts["accepted"]) == (1, 29)

@@ -48,6 +48,12 @@ def test_a_key_may_hold_a_hyphen():
     assert config_of(body).questions["q"].text_in({"my-text": "Hi"}) == "Hi"
 
 
+def test_a_reviewer_knows_a_question_by_its_header_where_it_has_one_of_its_own():
+    first, second = (f'<Choices name="{name}" toName="t">{TWO}</Choices>' for name in "pq")
+    config = config_of(f'<Header value="Is it about $topic?"/>{first}{second}')
+    assert config.captions({"topic": "rain"}) == {"p": "Is it about rain?", "q": "q"}
+
+
 def test_a_link_to_a_text_is_not_its_text():
     body = f'<Text name="u" value="$link" valueType="url"/><Choices name="q" toName="u">{TWO}</Choices>'
     assert config_of(body).questions["q"].text_in({"link": "s3://a/b.txt"}) is None

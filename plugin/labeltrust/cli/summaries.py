@@ -2,34 +2,36 @@
 
 from collections.abc import Mapping
 
-from labeltrust.deciding import audit_error
+from labeltrust.deciding import ErrorRate, audit_error
+from labeltrust.files.account import counted
 from labeltrust.nightly.attach import Attached
 from labeltrust.report import Findings
 from labeltrust.report.terminal import printable
 from labeltrust.studio.project_settings import MEANINGS
 
 _MOST_NAMED = 10
+_FEW_CHECKS = 20
 _DECISIONS = {
-    "accepted": "accepted",
-    "reviewed": "answered by a reviewer, or gold",
-    "waiting": "waiting for their first votes",
-    "more_votes": "out for more votes",
-    "review": "for the reviewer",
+    "accepted": "Accepted",
+    "reviewed": "Answered by a reviewer, or gold",
+    "waiting": "Short of their first votes",
+    "more_votes": "Out for more votes",
+    "review": "For the reviewer",
 }
 _WRITES = {
-    "predictions_written": "predictions written",
-    "reopened": "tasks opened for more votes",
-    "closed": "tasks closed",
-    "queued": "tasks added to the review queue",
-    "withdrawn": "tasks withdrawn from the review queue",
-    "reviews_updated": "review tasks brought up to date",
-    "settings_changed": "project settings set right",
+    "predictions_written": "Predictions written",
+    "reopened": "Tasks opened for more votes",
+    "closed": "Tasks closed",
+    "queued": "Review tasks added",
+    "withdrawn": "Review tasks withdrawn",
+    "reviews_updated": "Review tasks brought up to date",
+    "settings_changed": "Project settings updated",
 }
 _UNDONE = {
-    "predictions_removed": "predictions removed",
-    "settings_restored": "settings restored",
-    "overlaps_restored": "overlaps restored one by one",
-    "withdrawn": "unanswered review tasks withdrawn",
+    "predictions_removed": "Predictions removed",
+    "settings_restored": "Project settings restored",
+    "overlaps_restored": "Tasks given back their own overlap",
+    "withdrawn": "Unanswered review tasks withdrawn",
 }
 
 
@@ -40,7 +42,8 @@ def of_setup(done: Attached, url: str) -> str:
         f"  Annotators work at  {url}/projects/{done.project}/data",
         f"  Reviewers work at   {url}/projects/{done.review_project}/data  ({', '.join(rules.reviewers)})",
         f"  The {rules.scorer} scorer accepts a label at {rules.threshold:g}, after {rules.min_votes} to "
-        f"{max(rules.min_votes, rules.max_votes)} votes. The audit takes {100 * rules.audit:g}% of those.",
+        f"{max(rules.min_votes, rules.max_votes)} votes.",
+        f"  The reviewer also checks {100 * rules.audit:g}% of the accepted tasks.",
         *([f"  Ignored: {', '.join(rules.ignore)}"] if rules.ignore else []),
         *(f"  '{name}' is {why}, so it is not scored." for name, why in done.left_out.items()),
         "Changed in the project:" if done.changed else "The project's own settings needed no change.",
@@ -48,8 +51,8 @@ def of_setup(done: Attached, url: str) -> str:
         *([f"Finished tasks reopened for more votes: {done.reopened:,}"] if done.reopened else []),
         *([f"Tasks given gold: {done.gold:,}"] if done.gold else []),
         *_unreadable(done.unreadable),
-        f"The next run will ask for {done.votes_wanted:,} votes and {done.reviews_wanted:,} reviews.",
-        f"Start it with `labeltrust run {done.project}`, or leave it to the nightly DAG.",
+        _next_run(done),
+        f"Start a run with `labeltrust run {done.project}`, or leave it to the nightly DAG.",
     ]
     return "\n".join(lines)
 
@@ -57,16 +60,16 @@ def of_setup(done: Attached, url: str) -> str:
 def of_run(counts: Mapping[str, int], findings: Findings, dry_run: bool) -> str:
     annotators = findings.result.annotators
     flagged = annotators[annotators["evidence"] != ""].sort_values("trust")
-    audit = audit_error(findings.answers)
     writes = _table({name: counts[name] for name in _WRITES if counts[name]}, _WRITES)
     lines = [
-        f"{findings.title}: {counts['tasks']:,} tasks, {counts['votes']:,} votes by {len(annotators):,} annotators",
-        "Labels",
+        f"{findings.title}: {counted(counts['tasks'], 'task')}, {counted(counts['votes'], 'vote')} by "
+        f"{counted(len(annotators), 'annotator')}",
+        "Labels" + ", one for each question that applies to a task" * (len(findings.work.options) > 1),
         *_table(counts, _DECISIONS),
         "A dry run, so none of this was done" if dry_run else "In Label Studio",
-        *(writes or ["  nothing to change"]),
+        *(writes or ["  Nothing to change"]),
         *_unreadable(findings.work.unreadable),
-        f"Error of accepted labels: {audit or 'not measured yet, as no audit task is answered'}",
+        f"Error of accepted labels: {_error(audit_error(findings.answers))}",
         *(f"Flagged: {name}. {evidence}" for name, evidence in flagged["evidence"].head(_MOST_NAMED).items()),
         *([f"The report names {len(flagged) - _MOST_NAMED:,} more."] if len(flagged) > _MOST_NAMED else []),
     ]
@@ -75,7 +78,29 @@ def of_run(counts: Mapping[str, int], findings: Findings, dry_run: bool) -> str:
 
 def of_undo(project_id: int, counts: Mapping[str, int]) -> str:
     kept = f"The votes stay, and so do the reviewers' answers, in project {counts['review_project']}."
-    return "\n".join([f"Project {project_id} is detached.", *_table(counts, _UNDONE), kept])
+    return "\n".join(
+        [
+            f"Project {project_id} is detached.",
+            *_table({name: count for name, count in counts.items() if count}, _UNDONE),
+            kept,
+        ]
+    )
+
+
+def _next_run(done: Attached) -> str:
+    if not done.tasks:
+        return f"It has no tasks yet. Import some in Label Studio, with the keys: {', '.join(done.data_keys)}."
+    votes = counted(done.votes_wanted, "vote") + " on each question" * (done.questions > 1)
+    return f"The next run will ask for {votes} and {counted(done.reviews_wanted, 'review')}."
+
+
+def _error(audit: ErrorRate | None) -> str:
+    if audit is None:
+        return "not measured yet, as no audit task is answered"
+    if audit.checked < _FEW_CHECKS:
+        allowed = f"{audit.low:.0%} to {audit.high:.0%}"
+        return f"too few checks to tell ({audit.wrong} wrong of {audit.checked} checked allows {allowed})"
+    return str(audit)
 
 
 def _unreadable(count: int) -> list[str]:
@@ -86,4 +111,4 @@ def _unreadable(count: int) -> list[str]:
 
 
 def _table(counts: Mapping[str, int], wording: Mapping[str, str]) -> list[str]:
-    return [f"{counts[name]:>9,}  {words}" for name, words in wording.items() if name in counts]
+    return [f"  {words:<36}{counts[name]:>9,}" for name, words in wording.items() if name in counts]

@@ -36,6 +36,9 @@ class Attached:
     votes_wanted: int
     reviews_wanted: int
     unreadable: int
+    tasks: int
+    questions: int
+    data_keys: list[str]
 
 
 def create_project(session: Session, config: str = "sentiment", title: str | None = None) -> int:
@@ -100,6 +103,9 @@ def attach(
         votes_wanted=annotations_wanted(found.decisions),
         reviews_wanted=len(queue.plan(snapshot.reviews(), requests).add),
         unreadable=found.work.unreadable,
+        tasks=len(snapshot.source.tasks),
+        questions=len(config.questions),
+        data_keys=config.variables(),
     )
 
 

@@ -60,7 +60,7 @@ def wanted_reviews(labels: pd.DataFrame, snapshot: Snapshot, url: str) -> dict[i
     tallies = _tallies(doubtful, snapshot)
     requests = {}
     for task_id, rows in doubtful.items():
-        reason = "\n".join(f"{_prefix(row.question, config)}{row.reason}" for row in rows)
+        reason = "\n".join(f"{_prefix(row.question, config, tasks[task_id])}{row.reason}" for row in rows)
         data = pages.data(tasks[task_id], reason, tallies[task_id])
         requests[task_id] = Request(tasks[task_id], FLAGGED, data, _before(rows))
     for task_id, rows in checked.items():
@@ -79,12 +79,12 @@ def _to_audit(labels: pd.DataFrame, snapshot: Snapshot) -> pd.Index:
 
 def _tallies(doubtful: Mapping[int, list[Any]], snapshot: Snapshot) -> dict[int, dict[str, str]]:
     """Return the votes to show for each task's doubtful questions: a count for each option, and no names."""
-    config, votes = snapshot.config, snapshot.annotations(doubtful).votes
+    config, tasks, votes = snapshot.config, snapshot.source.tasks, snapshot.annotations(doubtful).votes
     votes = votes[~votes["annotator"].isin(snapshot.attachment.settings.ignore)]
     counts = Counter(zip(votes["task"], votes["question"], votes["label"], strict=True))
     return {
         task_id: {
-            f"{_prefix(row.question, config)}{shown}": f"{count} vote{'s' * (count > 1)}"
+            f"{_prefix(row.question, config, tasks[task_id])}{shown}": f"{count} vote{'s' * (count > 1)}"
             for row in rows
             for label, shown in config.questions[row.question].options.items()
             if (count := counts[task_id, row.question, label])
@@ -109,5 +109,5 @@ def _before(rows: list[Any]) -> dict[str, Json]:
     return {row.question: {"label": row.label, "confidence": row.confidence, "decision": row.decision} for row in rows}
 
 
-def _prefix(question: str, config: Config) -> str:
-    return f"{question}: " if len(config.questions) > 1 else ""
+def _prefix(question: str, config: Config, task: Json) -> str:
+    return f"{config.captions(task['data'])[question].rstrip(':')}: " if len(config.questions) > 1 else ""

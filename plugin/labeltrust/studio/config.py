@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any
 
 from lxml import etree
@@ -32,6 +33,7 @@ class Question:
     options: what a result holds for each option (its alias, if it has one), and what people see for it.
     text: the template of the text that the question is about, such as "$tweet"; None for an image or a sound.
     is_conditional: whether the page shows it only after some other answer.
+    header: the template of the last `<Header>` above it, unless another question stands between them.
     """
 
     name: str
@@ -39,15 +41,14 @@ class Question:
     options: dict[str, str]
     text: str | None
     is_conditional: bool
+    header: str | None
 
     def result(self, label: str) -> dict[str, Any]:
         """Return `label` as an item of an annotation's or a prediction's result."""
         return {"from_name": self.name, "to_name": self.to_name, "type": "choices", "value": {"choices": [label]}}
 
     def text_in(self, data: Mapping[str, Any]) -> str | None:
-        if self.text and self.text.startswith("$") and self.text[1:] in data:  # a key alone may hold any character
-            return str(data[self.text[1:]] or "")
-        return _VARIABLE.sub(lambda found: _look_up(data, found[1]), self.text) if self.text else None
+        return _filled(self.text, data) if self.text else None
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,17 @@ class Config:
                 keys[found[1]] = _text(tag) is not None
         return keys
 
+    def variables(self) -> list[str]:
+        """Return every data key that the page shows."""
+        return list(dict.fromkeys(_VARIABLE.findall(" ".join(tag.get("value", "") for tag in _tags(_parse(self.xml))))))
+
+    def captions(self, data: Mapping[str, Any]) -> dict[str, str]:
+        """Return what a reviewer knows each question by: the start of its header, or its name if those are alike."""
+        headers = [
+            shorten(_filled(each.header or name, data), 48, placeholder="…") for name, each in self.questions.items()
+        ]
+        return dict(zip(self.questions, headers if len(set(headers)) == len(headers) else self.questions, strict=True))
+
     def for_review(self) -> str:
         """Return the same page between the reason and the votes, with nothing required and nothing ticked."""
         root = _parse(self.xml)
@@ -103,7 +115,7 @@ def read_config(project: Mapping[str, Any]) -> Config:
         else:
             text = " ".join(filter(None, (_text(by_name.get(each)) for each in about))) or None
             is_conditional = any(_get(each, "visibleWhen") for each in [tag, *tag.iterancestors()])
-            questions[name] = Question(name, about[0], _options(tag), text, is_conditional)
+            questions[name] = Question(name, about[0], _options(tag), text, is_conditional, _header(tag))
     if not questions:
         found = "".join(f" '{name}' is {why}." for name, why in left_out.items())
         raise LabeltrustError(
@@ -135,6 +147,17 @@ def _text(tag: etree._Element | None) -> str | None:
     if tag is None or _kind(tag) not in _TEXT_TAGS or _get(tag, "valueType") == "url":
         return None
     return tag.get("value")
+
+
+def _header(choices: etree._Element) -> str | None:
+    above = [tag for tag in choices.xpath("preceding::*") if _kind(tag) in ("header", "choices")]
+    return above[-1].get("value") or above[-1].text if above and _kind(above[-1]) == "header" else None
+
+
+def _filled(template: str, data: Mapping[str, Any]) -> str:
+    if template.startswith("$") and template[1:] in data:  # a key that stands alone may hold any character
+        return str(data[template[1:]] or "")
+    return _VARIABLE.sub(lambda found: _look_up(data, found[1]), template)
 
 
 def _look_up(data: Any, path: str) -> str:

@@ -78,7 +78,10 @@ class Reviews:
 
     def table(self) -> pd.DataFrame:
         """Return a row for each question that was put to a reviewer or answered by one, as `Findings.answers`."""
-        rows: dict[tuple[int, str], tuple] = {key: (GOLD, answer, None, None) for key, answer in self.answers.items()}
+        gold = {(key, q) for key, group in self.groups.items() for task in group for q in record(task).get("gold", {})}
+        rows: dict[tuple[int, str], tuple] = {  # an answer that nobody asked for has no label to be compared with
+            key: (GOLD if key in gold else FLAGGED, answer, None, None) for key, answer in self.answers.items()
+        }
         for task_id, group in self.groups.items():
             for task in sorted(group, key=lambda task: bool(self.counted(task))):  # an answered task has the last word
                 for question, before in record(task)["before"].items():
