@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from labeltrust.deciding import audit_error, audit_sample
 
-NONE = pd.Index([])
+NONE = pd.Index([], int)
 
 
 @pytest.mark.parametrize(

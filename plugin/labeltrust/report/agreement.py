@@ -28,7 +28,7 @@ def krippendorff_alpha(unit: np.ndarray, value: np.ndarray) -> float:
     by_chance = len(value) ** 2 - (np.bincount(value) ** 2).sum()
     if not by_chance:
         return np.nan
-    counts = sparse.csr_array((np.ones(len(unit)), (unit, value)))
+    counts = sparse.coo_array((np.ones(len(unit)), (unit, value))).tocsr()
     size = counts.sum(axis=1)
     observed = ((size**2 - (counts * counts).sum(axis=1)) / np.maximum(size - 1, 1)).sum()
     return 1 - (len(value) - 1) * observed / by_chance

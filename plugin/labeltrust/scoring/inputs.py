@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
 
 from labeltrust.errors import LabeltrustError
 from labeltrust.scoring.coded import Coded
@@ -94,7 +94,7 @@ def _rows(votes: pd.DataFrame) -> tuple[np.ndarray, pd.Index, np.ndarray, list[A
 def _order(row: np.ndarray, annotator: np.ndarray, votes: pd.DataFrame) -> np.ndarray:
     """Return the order that sorts the votes by row and annotator, a pair that may not repeat."""
     shape = (row.max(initial=0) + 1, annotator.max(initial=0) + 1)
-    order = csr_array((np.arange(len(row)), (row, annotator)), shape).data  # a counting sort, which merges repeats
+    order = coo_array((np.arange(len(row)), (row, annotator)), shape).tocsr().data  # a counting sort; merges repeats
     if len(order) < len(row):
         key = [name for name in (*KEY, "annotator") if name in votes]
         vote = votes.loc[votes.duplicated(key).to_numpy(), key].astype(object).iloc[0]
