@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labeltrust.demo import summary
 from labeltrust.demo.verdict import grade, majority_errors
 from labeltrust.work import KEY
 
@@ -48,3 +49,13 @@ def test_an_audited_label_is_graded_as_it_stood_before_the_answer():
     assert (verdict.accepted, verdict.accepted_wrong) == (2, 1)
     assert (verdict.reviews, verdict.sent_to_review, verdict.still_open, verdict.wrong) == (2, 2, 1, 1)
     assert (verdict.majority_votes, verdict.majority_wrong) == (25, 0)  # the sixth and seventh votes are not used
+
+
+def test_the_totals_are_traced_to_the_last_nights_row():
+    decisions = [("a", decision) for decision in ["accepted"] * 4 + ["reviewed"] * 3 + ["review"] * 3]
+    answers = [(4, "audit", "a", "a"), (5, "flagged", "a", "b"), (6, "flagged", "a", "b")]
+
+    text = summary.result(grade(findings_of(decisions, answers), pd.Series(["a"] * 10), votes_of(*"a" * 10)))
+
+    assert '5 of 10 (50.0%).\n  Last night\'s row has 4 under "accepted", and the 1 since audited under' in text
+    assert '5 of 10 (50.0%).\n  Last night\'s row has 3 under "review", and the 2 since answered under' in text

@@ -55,8 +55,10 @@ def result(verdict: Verdict) -> str:
         row("majority vote on five votes", verdict.majority_votes, 0, verdict.majority_wrong),
         "",
         f"Tasks accepted: {_share(verdict.accepted, verdict.tasks)}.",
+        *_parts(verdict.accepted - verdict.audited, "accepted", verdict.audited, "audited"),
         f"Wrong among them, before any reviewer's answer: {_share(verdict.accepted_wrong, verdict.accepted)}.",
         f"Sent to review as doubtful: {_share(verdict.sent_to_review, verdict.tasks)}.",
+        *_parts(verdict.awaiting_review, "review", verdict.sent_to_review - verdict.awaiting_review, "answered"),
     ]
     if verdict.still_open:
         lines.append(f"Still open for more votes: {_share(verdict.still_open, verdict.tasks)}.")
@@ -75,6 +77,12 @@ Your turn. In a Label Studio project, press Label All Tasks.
                  as {airflow.user}, password {airflow.password}
   See the report {airflow.url}/plugin/labeltrust
 Press Ctrl-C to stop both servers and delete their data."""
+
+
+def _parts(standing: int, column: str, reviewed: int, how: str) -> list[str]:
+    """Trace a total to the last night's row, where a reviewer's answer has moved some of it to another column."""
+    line = f'  Last night\'s row has {standing} under "{column}", and the {reviewed} since {how} under "reviewed".'
+    return [line] if reviewed else []
 
 
 def _share(part: int, whole: int) -> str:

@@ -13,15 +13,20 @@ _ANSWER_COLUMNS = ["task", "kind", "answer", "label"]
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """Counts of tasks, but for `votes`, `reviews` and `majority_votes`. A tie in the majority is a part of an error."""
+    """Counts of tasks, but for `votes`, `reviews` and `majority_votes`. A tie in the majority is a part of an error.
+
+    `audited` is a part of `accepted`, and `awaiting_review` a part of `sent_to_review`.
+    """
 
     tasks: int
     votes: int
     reviews: int
     wrong: int
     accepted: int
+    audited: int
     accepted_wrong: int
     sent_to_review: int
+    awaiting_review: int
     still_open: int
     majority_votes: int
     majority_wrong: float
@@ -35,6 +40,7 @@ def grade(findings: Findings, truth: pd.Series, votes: pd.DataFrame) -> Verdict:
     # An audited label counts as it stood before the reviewer's answer, which would otherwise grade itself.
     audited = answers.loc[answers["kind"] == "audit", "label"].dropna()
     accepted = pd.concat([decisions.loc[decisions["decision"] == "accepted", "label"], audited])
+    awaiting_review = int((decisions["decision"] == "review").sum())
     first_votes = votes.groupby("task").head(FIXED_OVERLAP)
     return Verdict(
         tasks=len(truth),
@@ -42,8 +48,10 @@ def grade(findings: Findings, truth: pd.Series, votes: pd.DataFrame) -> Verdict:
         reviews=len(answers),
         wrong=_wrong(decisions["label"], truth),
         accepted=len(accepted),
+        audited=len(audited),
         accepted_wrong=_wrong(accepted, truth),
-        sent_to_review=int((decisions["decision"] == "review").sum() + (answers["kind"] == "flagged").sum()),
+        sent_to_review=awaiting_review + int((answers["kind"] == "flagged").sum()),
+        awaiting_review=awaiting_review,
         still_open=int(decisions["decision"].isin(["waiting", "more_votes"]).sum()),
         majority_votes=len(first_votes),
         majority_wrong=majority_errors(first_votes, truth),
