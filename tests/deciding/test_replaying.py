@@ -93,3 +93,13 @@ def test_the_loop_beats_fixed_overlap_and_a_higher_threshold_buys_fewer_errors()
     assert lax.votes < strict.votes < 5
     assert strict.accepted_error < lax.accepted_error
     assert strict.error < fixed_overlap(recorded, truth, 5).error
+
+
+def test_cost_is_in_votes_for_each_task_however_many_questions_were_answered():
+    work = in_order("xxx", "yyy")
+    optional = work.votes[work.votes["annotator"] == "p1"].assign(question="optional")
+    work = replace(work, votes=pd.concat([work.votes, optional]), options=dict.fromkeys(["q", "optional"], ("x", "y")))
+    recorded = recording(work, PAPER)
+
+    assert [fixed_overlap(recorded, truth_of("xy"), overlap).votes for overlap in (1, 2, 5)] == [1, 2, 3]
+    assert replay(recorded, truth_of("xy"), PAPER).votes == 3

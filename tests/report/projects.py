@@ -25,7 +25,7 @@ def live_findings(*, tasks=200, questions=1, nights=5):
     votes = recording(everything, Settings()).votes
     votes["seconds"] = np.random.default_rng(0).gamma(4, 2, len(votes))
     bought = pd.Series(2, everything.data.index)
-    answers, decided = pd.DataFrame(columns=[*KEY, "kind", "label", "confidence"]), []
+    answers, decided = pd.DataFrame(columns=[*KEY, "kind", "label"]).assign(confidence=0.0), []
     for at in pd.date_range("2025-03-01 02:00", periods=nights, tz="UTC"):
         gold = truth[truth.index.isin(pd.MultiIndex.from_frame(answers[KEY]))]
         work = work_of(votes[votes["turn"] < votes["task"].map(bought)], options=everything.options)

@@ -4,13 +4,15 @@ import json
 import re
 
 import pytest
+import tqdm
 from lxml import html
 
+from labeltrust.cli import insight
 from labeltrust.report.savings import compare
 from labeltrust.work import VOTE_COLUMNS
-from tests.deciding.projects import simulated
+from tests.deciding.projects import simulated, work_of
 from tests.loop.project import Project, cli
-from tests.report.projects import live_findings
+from tests.report.projects import findings_of, live_findings
 
 
 @pytest.fixture
@@ -33,7 +35,26 @@ def test_replay_gives_a_row_for_each_threshold_and_each_overlap_that_the_votes_a
 
 @pytest.mark.usefixtures("files")
 def test_replay_without_gold_says_what_it_compares_with():
-    assert "differs from the label that labeltrust gives" in cli("replay", "votes.csv", "--threshold", 0.8).stdout
+    text = cli("replay", "votes.csv", "--threshold", 0.8).stdout
+
+    assert "differs from the label that labeltrust gives" in " ".join(text.split())
+    assert "add --gold FILE" in text
+
+
+def test_replay_of_a_project_says_how_a_project_gets_gold_in_lines_that_fit(monkeypatch):
+    monkeypatch.setattr(insight, "_project_findings", lambda _: live_findings(tasks=30, nights=1))
+
+    text = cli("replay", 3, "--threshold", 0.8).stdout
+
+    assert "`labeltrust setup 3 --gold FILE`" in text
+    assert max(map(len, text.splitlines())) < 100
+
+
+def test_the_progress_bar_is_wiped_before_an_error(monkeypatch):
+    monkeypatch.setattr(insight, "_project_findings", lambda _: findings_of(work_of([])))
+    monkeypatch.setattr(tqdm, "tqdm", lambda *given, bar=tqdm.tqdm, **more: bar(*given, **more | {"disable": False}))
+
+    assert re.search(r"Replaying.*\r +\rError: No task", cli("replay", 3, expect=2).stderr)
 
 
 def test_reviewers_answers_alone_are_not_taken_for_a_sample_of_gold():
@@ -54,7 +75,7 @@ def test_explain_reads_files():
     [
         ("explain votes.csv 999", "no task 999"),
         ("explain 3 7 --threshold 0.9", "--threshold is for files"),
-        ("replay 3 --gold gold.csv", "--gold is for files"),
+        ("replay 3 --gold gold.csv", "`labeltrust setup 3 --gold FILE`"),
         ("replay missing.csv", "does not exist"),
         ("replay votes.csv --threshold 80", "--threshold must be"),
         ("replay votes.csv --min-votes 6", "nothing to replay"),

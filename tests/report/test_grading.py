@@ -96,3 +96,21 @@ def test_among_many_options_the_most_mistaken_get_bars_and_the_error_is_over_all
     assert pd.concat([wrong["truth"], wrong["label"]]).mode()[0] in check.bars
     assert check.votes.wrong.sum() == wrong["truth"].isin(check.bars).sum()
     assert check.votes.error == pytest.approx(len(wrong) / len(work.votes))
+
+
+def test_a_reviewers_answer_to_a_question_that_was_not_flagged_is_not_graded_and_no_second_review():
+    work, truth = simulated(tasks=30, questions=2)
+    answers = (
+        truth.head(2).reset_index(name="answer").assign(kind="flagged", label=[None, "spam"], confidence=[None, 0.5])
+    )
+    findings = replace(findings_of(replace(work, gold=truth.head(2))), answers=answers)
+
+    summary = summarise(findings, graded(findings))
+
+    assert graded(findings)[["question", "kind"]].values.tolist() == [["opinion2", "flagged"]]
+    assert (summary.reviews, summary.gold) == (1, None)
+
+
+@pytest.mark.filterwarnings("error")
+def test_grading_gold_alone_raises_no_warning():
+    assert len(graded(with_gold(["spam"] * 4, ["neutral"] * 4))) == 2

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from labeltrust.report import render
+from labeltrust.report.page import render_index
 from labeltrust.scoring import SCORERS
 from tests.deciding.projects import simulated, work_of
 from tests.deciding.test_decisions import PROJECTS, project
@@ -47,6 +49,41 @@ def test_the_error_is_marked_as_measured_or_as_an_estimate(live):
     )
     assert "% estimate" in words(findings_of(work), "summary")
     assert "Unknown" in words(findings_of(work, scorer="paper"), "summary")
+
+
+def test_sentences_do_not_run_together(live):
+    audit = live.answers[live.answers["kind"] == "audit"]
+    summary = words(replace(live, answers=audit[:3]), "summary")  # the other known answers now pass for gold
+
+    assert re.search(r"On gold, \d+ of \d+\. The scorer's", summary)
+    assert not re.search(r"\.[A-Z]", summary)
+
+
+@pytest.mark.parametrize(
+    ("tints", "matrices"),
+    [
+        (["red", "blue"], {("round", "square", "other"), ("red", "blue")}),
+        (["red", "other"], {("round", "square", "other", "red")}),
+    ],
+)
+def test_each_set_of_options_has_its_own_matrices_unless_they_share_an_option(tints, matrices):
+    options = {"form": ["round", "square", "other"], "tint": tints}
+    votes = [simulated(tasks=30, options=each)[0].votes.assign(question=name) for name, each in options.items()]
+    page = html.fromstring(render(findings_of(work_of(pd.concat(votes, ignore_index=True), options=options))))
+
+    shown = [
+        tuple(table.xpath(".//th[@scope='col']/@title")) for table in page.xpath("//*[@id='annotators']//figure/table")
+    ]
+
+    assert set(shown) == matrices
+    assert len(shown) == 7 * len(matrices)
+
+
+def test_the_index_links_to_each_report_and_keeps_markup_as_text():
+    page = html.fromstring(render_index({3: MARKUP, 5: ""}, MARKUP))
+
+    assert {link.get("href"): link[0].text for link in page.xpath("//a")} == {"3": MARKUP, "5": "Untitled"}
+    assert page.find_class("warning")[0].text == MARKUP
 
 
 def test_an_audit_that_finds_the_crowd_wrong_together_is_called_out(live):

@@ -52,7 +52,7 @@ def explain(source: tuple[str, ...], task_id: str, scorer: str | None, threshold
 
     choices = _given(scorer=scorer, threshold=threshold)
     if _is_project(source):
-        _refuse_file_options(choices)
+        _refuse_file_options(choices, source[0])
     click.echo(report.explain(_findings(source, reading, choices), task_id))
 
 
@@ -82,8 +82,9 @@ def replay(source: tuple[str, ...], thresholds: tuple[float, ...], as_json: bool
         Settings(threshold=threshold, **choices)
     findings = _findings(source, options, choices)
     settings = replace(findings.settings, **choices)
-    steps = tqdm(thresholds or savings.thresholds_around(settings), "Replaying", disable=None, leave=False)
-    compared = savings.compare(findings, settings, steps)
+    project_id = PROJECT_ID(source[0]) if _is_project(source) else None
+    with tqdm(thresholds or savings.thresholds_around(settings), "Replaying", disable=None, leave=False) as steps:
+        compared = savings.compare(findings, settings, steps, project_id)
     click.echo(compared, err=as_json)
     if as_json:
         click.echo(compared.rows.to_json(orient="records"))
@@ -91,7 +92,7 @@ def replay(source: tuple[str, ...], thresholds: tuple[float, ...], as_json: bool
 
 def _findings(source: tuple[str, ...], reading: dict[str, Any], choices: dict[str, Any]) -> Findings:
     if _is_project(source):
-        _refuse_file_options(_given(**reading))
+        _refuse_file_options(_given(**reading), source[0])
         return _project_findings(PROJECT_ID(source[0]))
     files, settings = [FILE(name) for name in source], Settings(**choices)
     return findings_of(work_from_files(files, err=True, **reading), settings, files)
@@ -112,9 +113,12 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 
-def _refuse_file_options(given: dict[str, Any]) -> None:
+def _refuse_file_options(given: dict[str, Any], project: str) -> None:
+    if "gold" in given:
+        raise LabeltrustError(
+            f"--gold is for files. Give a project its gold with `labeltrust setup {project} --gold FILE`."
+        )
     if given:
         raise LabeltrustError(
-            f"--{next(iter(given))} is for files, so leave it out. `labeltrust setup` changes a project's settings "
-            "and gold."
+            f"--{next(iter(given))} is for files, so leave it out. `labeltrust setup` changes a project's settings."
         )

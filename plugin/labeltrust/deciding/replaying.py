@@ -18,7 +18,8 @@ from labeltrust.work import KEY, Work
 class Outcome:
     """What a way of labelling cost, and what it got wrong among the questions whose truth is known.
 
-    votes: for each question. reviews: the share of tasks that went to the reviewer.
+    votes: for each task, where one annotator's answers to all of its questions count as one, as they do in a review.
+    reviews: the share of tasks that went to the reviewer.
     ran_out: the share of tasks that were given every recorded vote and could have used more.
     nights: until the last task closed. mean_nights: on which a task got votes.
     error: of all labels, with the reviewer taken to be right. accepted_error: of those that no reviewer saw.
@@ -79,7 +80,7 @@ def replay(recorded: Work, truth: pd.Series, settings: Settings, *, reviewer: bo
     wrong = _wrong(decisions["label"], truth)
     seen = wrong.index.isin(reviewed)
     return Outcome(
-        votes=len(work.votes) / _questions(recorded),
+        votes=bought.mean(),
         reviews=to_review.mean(),
         ran_out=(unsettled & (bought == on_record) & (bought < settings.max_votes)).mean(),
         nights=nights,
@@ -91,12 +92,12 @@ def replay(recorded: Work, truth: pd.Series, settings: Settings, *, reviewer: bo
 
 def fixed_overlap(recorded: Work, truth: pd.Series, overlap: int) -> Outcome:
     """Give every task its first `overlap` recorded votes, and take the majority."""
-    votes = recorded.votes[recorded.votes["turn"] < overlap]
+    votes, on_record = recorded.votes[recorded.votes["turn"] < overlap], _on_record(recorded)
     error = _wrong(majority_vote(votes), truth).mean()
     return Outcome(
-        votes=len(votes) / _questions(recorded),
+        votes=np.minimum(on_record, overlap).mean(),
         reviews=0,
-        ran_out=(_on_record(recorded) < overlap).mean(),
+        ran_out=(on_record < overlap).mean(),
         nights=1,
         mean_nights=1,
         error=error,
@@ -106,10 +107,6 @@ def fixed_overlap(recorded: Work, truth: pd.Series, overlap: int) -> Outcome:
 
 def _on_record(recorded: Work) -> np.ndarray:
     return recorded.votes.groupby("task")["turn"].max().reindex(recorded.data.index).to_numpy() + 1
-
-
-def _questions(recorded: Work) -> int:
-    return len(recorded.votes.drop_duplicates(KEY))
 
 
 def _wrong(labels: pd.Series, truth: pd.Series) -> pd.Series:

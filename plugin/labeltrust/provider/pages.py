@@ -1,7 +1,6 @@
 """The report as a page of Airflow's API server, for those who may see the nightly DAG."""
 
 from dataclasses import replace
-from html import escape
 
 from airflow.api_fastapi.core_api.security import requires_access_dag
 from fastapi import Depends, FastAPI, Request
@@ -17,9 +16,6 @@ _HEADERS = {
     "base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
     "Cache-Control": "no-store",
 }
-_PLAIN_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>labeltrust</title>
-<body style="font: 16px/1.7 system-ui, sans-serif; margin: 2rem; color: #1a1a1a; background: #fff">
-<h1>labeltrust</h1>{}</body></html>"""
 # Airflow's frame is a sandbox that blocks a link's new tab, unless the reader asks for one.
 _FOOTER = """<div style="position: sticky; bottom: 0; padding: 4px; text-align: center; font-size: 13px;
 background: #fff; border-top: 1px solid #ccc"><a href="./">All projects</a> &middot;
@@ -32,11 +28,11 @@ app = FastAPI(dependencies=[Depends(requires_access_dag("GET", param_dag_id=DAG_
 @app.get("/")
 def projects() -> HTMLResponse:
     from labeltrust.nightly import attached_projects
+    from labeltrust.report.page import render_index
 
     with LabelStudioHook().get_conn() as session:
         titles = {id_: session.studio.project(id_)["title"] or "" for id_ in attached_projects(session)}
-    links = "".join(f'<li><a href="{id_}">{escape(title)}</a> (project {id_})</li>' for id_, title in titles.items())
-    return _page(_PLAIN_PAGE.format(f"<p>Each project's report, as of its last night:</p><ul>{links}</ul>"))
+    return _page(render_index(titles))
 
 
 @app.get("/{project_id}")
@@ -54,7 +50,9 @@ def report(project_id: int) -> HTMLResponse:
 @app.exception_handler(LabeltrustError)
 @app.exception_handler(ServerError)
 def explain_failure(_request: Request, error: Exception) -> HTMLResponse:
-    return _page(_PLAIN_PAGE.format(f"<p>{escape(str(error))}</p>"), 503 if isinstance(error, ServerError) else 404)
+    from labeltrust.report.page import render_index
+
+    return _page(render_index({}, str(error)), 503 if isinstance(error, ServerError) else 404)
 
 
 def _page(html: str, status: int = 200) -> HTMLResponse:

@@ -1,4 +1,4 @@
-"""The annotators, least trusted first, with what each of them confuses."""
+"""The annotators, least trusted first."""
 
 from dataclasses import dataclass
 
@@ -8,14 +8,9 @@ import pandas as pd
 from labeltrust.deciding.turnout import positions
 from labeltrust.report.findings import Findings
 from labeltrust.report.summary import annotations_wanted
-from labeltrust.scoring import Result
 
 FLAGS = {"chance": "no better than chance", "same_option": "always the same option", "too_fast": "implausibly fast"}
-FEWEST_VOTES = 5
-MOST_CONFUSIONS = 120
 MOST_LISTED = 2000
-MOST_OPTIONS = 12
-FEWEST_MISTAKES = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +24,6 @@ class People:
     median_trust: float
     trust_scale: float
     listed: list[dict]
-    confusions: list[dict]
 
 
 def describe(findings: Findings, votes: pd.DataFrame) -> People:
@@ -44,7 +38,6 @@ def describe(findings: Findings, votes: pd.DataFrame) -> People:
         median_trust=table["trust"].median(),
         trust_scale=np.max(table["trust_high"].to_numpy(float), initial=1),
         listed=listed,
-        confusions=_confusions(listed, findings.result),
     )
 
 
@@ -73,34 +66,3 @@ def _open_tasks(findings: Findings) -> dict[str, pd.Series]:
     open_tasks = wanted.index[wanted > 0]
     seen = visits[positions(open_tasks, visits["task"]) >= 0].groupby("annotator")["task"].nunique()
     return {"can_take": len(open_tasks) - seen.reindex(findings.result.annotators.index, fill_value=0)}
-
-
-def _confusions(listed: list[dict], result: Result) -> list[dict]:
-    """Return the records of those with enough votes, adding their commonest `mistakes` and their `matrix`.
-
-    Where the options are too many for a matrix to be read, it is empty and more mistakes are listed.
-    """
-    people = [person for person in listed if person["votes"] >= FEWEST_VOTES][:MOST_CONFUSIONS]
-    seat = positions(pd.Index([person["name"] for person in people]), result.confusion["annotator"])
-    cells = result.confusion[seat >= 0].assign(seat=seat[seat >= 0])
-    options, few = result.confidences.columns, len(result.confidences.columns) <= MOST_OPTIONS
-    matrices = _matrices(cells, options, len(people)).tolist() if few else [[]] * len(people)
-    wrong = cells[(cells["truth"] != cells["label"]) & (cells["votes"].round() >= FEWEST_MISTAKES)]
-    mistakes = wrong.sort_values("votes", ascending=False).groupby("seat").head(1 if few else 3).to_dict("records")
-    described = [
-        person | {"matrix": matrix, "mistakes": [each for each in mistakes if each["seat"] == place]}
-        for place, (person, matrix) in enumerate(zip(people, matrices, strict=True))
-    ]
-    return [person for person in described if person["matrix"] or person["mistakes"]]
-
-
-def _matrices(cells: pd.DataFrame, options: pd.Index, people: int) -> np.ndarray:
-    """Return the share of each true option's votes that went to each option, shape (people, truth, chosen).
-
-    A true option that the annotator has hardly met is NaN.
-    """
-    counts = np.zeros((people, len(options), len(options)))
-    where = (cells["seat"].to_numpy(), positions(options, cells["truth"]), positions(options, cells["label"]))
-    np.add.at(counts, where, cells["votes"].to_numpy(float))
-    met = counts.sum(axis=2, keepdims=True)
-    return counts / np.where(met.round() >= 1, met, np.nan)

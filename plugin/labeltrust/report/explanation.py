@@ -7,7 +7,7 @@ import pandas as pd
 from labeltrust.errors import LabeltrustError
 from labeltrust.report.annotators import flags_of
 from labeltrust.report.findings import Findings
-from labeltrust.report.terminal import printable, text_table
+from labeltrust.report.terminal import paragraph, text_table
 
 MOST_OPTIONS = 10
 BAR_WIDTH = 20
@@ -18,43 +18,58 @@ def explain(findings: Findings, task: Any) -> str:
 
     `task` is the id, or the id as text.
     """
-    task = _find(findings.work.data.index, task)
+    task = _find(findings, task)
     heading = " ".join(filter(None, [f"Task {task} of {findings.title}", findings.url_of(task)]))
-    blocks = [printable(heading), *_skips(findings, task)]
+    blocks = [paragraph(heading), *_skips(findings, task)]
     for question in findings.work.options:
         blocks += _question(findings, task, question)
     return "\n\n".join(blocks)
 
 
-def _find(tasks: pd.Index, task: Any) -> Any:
+def _find(findings: Findings, task: Any) -> Any:
+    tasks = findings.work.data.index
     found = tasks[tasks.astype(str) == str(task)]
     if found.empty:
         some = f"Its ids begin: {', '.join(map(str, tasks[:5]))}." if len(tasks) else "It has no tasks."
-        raise LabeltrustError(f"There is no task {task} among the {len(tasks):,} that were scored. {some}")
+        hint = (
+            "\nFor a task of the review project, give its source_task_id, a column there." if findings.task_url else ""
+        )
+        raise LabeltrustError(
+            paragraph(f"There is no task {task} among the {len(tasks):,} that were scored. {some}") + hint
+        )
     return found[0]
 
 
 def _skips(findings: Findings, task: Any) -> list[str]:
     visits = findings.work.visits
     skipped = [] if visits is None else visits.loc[(visits["task"] == task) & visits["skipped"], "annotator"].tolist()
-    return [printable(f"Skipped by {', '.join(map(str, skipped))}.")] if skipped else []
+    return [paragraph(f"Skipped by {', '.join(map(str, skipped))}.")] if skipped else []
 
 
 def _question(findings: Findings, task: Any, question: str) -> list[str]:
-    heading = printable(f"== {question} == {findings.text_of(task, question)}").rstrip()
+    heading = "\n".join(map(paragraph, [f"== Question: {question} ==", findings.text_of(task, question)])).rstrip()
     if (task, question) not in findings.decisions.index:
         return [heading, "Left blank, so it needs no label."]
     decided = findings.decisions.loc[(task, question)]
-    verdict = f"Decision: {decided['decision']}. {decided['reason']}"
+    reason = _answered_by(findings, task, question) if decided["decision"] == "reviewed" else decided["reason"]
+    verdict = paragraph(f"Decision: {decided['decision']}. {reason}")
     if pd.notna(decided["label"]):
-        verdict += "\n" + printable(f"Label: {decided['label']}, with confidence {decided['confidence']:.2f}")
-        verdict += f" (threshold {findings.result.threshold:g})"
+        label = f"Label: {decided['label']}, with confidence {decided['confidence']:.2f}"
+        verdict += "\n" + paragraph(f"{label} (threshold {findings.result.threshold:g})")
     tables = (table(findings, task, question) for table in (_votes, _confidences, _history))
     return [heading, verdict, *_answers(findings, task, question), *(text_table(rows) for rows in tables if rows)]
 
 
 def _about(table: pd.DataFrame | None, task: Any, question: str) -> list[dict]:
     return [] if table is None else table[(table["task"] == task) & (table["question"] == question)].to_dict("records")
+
+
+def _answered_by(findings: Findings, task: Any, question: str) -> str:
+    """Say where a known answer came from. Files have no reviewer, so theirs are all gold."""
+    answer = next((each for each in _about(findings.answers, task, question) if pd.notna(each["answer"])), None)
+    if answer is None or answer["kind"] == "gold":
+        return "The answer is gold."
+    return "Answered by a reviewer, in the audit." if answer["kind"] == "audit" else "Answered by a reviewer."
 
 
 def _answers(findings: Findings, task: Any, question: str) -> list[str]:
@@ -64,7 +79,7 @@ def _answers(findings: Findings, task: Any, question: str) -> list[str]:
             lines.append("Drawn for the audit; the reviewer has yet to answer.")
         elif pd.notna(answer["answer"]) and pd.notna(answer["label"]):
             before = f"{answer['label']}, with confidence {answer['confidence']:.2f}"
-            lines.append(printable(f"Before the reviewer's answer ({answer['kind']}) the label was {before}."))
+            lines.append(paragraph(f"Before the reviewer's answer ({answer['kind']}) the label was {before}."))
     return lines
 
 
@@ -98,6 +113,9 @@ def _confidences(findings: Findings, task: Any, question: str) -> list[dict]:
 
 
 def _history(findings: Findings, task: Any, question: str) -> list[dict]:
+    changes = sorted(_about(findings.changes, task, question), key=lambda change: change["at"])
+    if changes and changes[-1]["decision"] == "reviewed":  # only the standing answer's source is on record
+        changes[-1]["reason"] = _answered_by(findings, task, question)
     return [
         {
             "Run (UTC)": f"{change['at']:%Y-%m-%d %H:%M}",
@@ -106,5 +124,5 @@ def _history(findings: Findings, task: Any, question: str) -> list[dict]:
             "Confidence": f"{change['confidence']:.2f}" if pd.notna(change["confidence"]) else "",
             "Reason": change["reason"],
         }
-        for change in sorted(_about(findings.changes, task, question), key=lambda change: change["at"])
+        for change in changes
     ]

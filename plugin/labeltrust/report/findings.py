@@ -22,7 +22,8 @@ class Findings:
 
     decisions: what `decide` returned.
     answers: reviewers' answers and gold: `task`, `question`, `kind` ("audit", "flagged" or "gold"), `answer` (missing
-        while unanswered), and `label` and `confidence` as they stood before the answer (missing for gold).
+        while unanswered), and `label` and `confidence` as they stood before the answer. Both are missing for
+        gold, and for a question that the reviewer answered only because another of its task was flagged.
     nights: a row for each run: `at` (UTC), `votes`, and the count of questions for each of the five decisions.
     changes: each change of decision: `at`, `task`, `question`, `label`, `confidence`, `decision`, `votes`, `reason`.
     task_url: a link to Label Studio, with `{task}` where the task's id goes.

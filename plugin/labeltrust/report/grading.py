@@ -18,6 +18,7 @@ VOTES_TO_RESCORE = 1_500_000
 TEXT_IN_VOTES = 100  # fitting one text takes about as long as scoring this many votes
 
 _COLUMNS = [*KEY, "kind", "answer", "label", "confidence", "accepted"]
+_TYPES = {"label": object, "confidence": float, "accepted": bool}
 
 
 def grade(findings: Findings, votes: pd.DataFrame) -> pd.DataFrame:
@@ -33,7 +34,8 @@ def grade(findings: Findings, votes: pd.DataFrame) -> pd.DataFrame:
     if known.empty:
         return known.assign(majority=None)
     unseen = known["label"].isna()
-    graded = pd.concat([known[~unseen], *_cross_validate(findings, known[unseen], votes)], ignore_index=True)
+    parts = [known[~unseen], *_cross_validate(findings, known[unseen], votes)]
+    graded = pd.concat([part.astype(_TYPES) for part in parts], ignore_index=True)
     return graded.join(majority_vote(votes).rename("majority"), on=KEY)
 
 
@@ -44,6 +46,8 @@ def _known_answers(findings: Findings) -> pd.DataFrame:
     if work.gold is not None and len(work.gold):
         tables.append(work.gold.rename_axis(KEY).reset_index(name="answer").assign(kind="gold"))
     known = pd.concat([table.astype(object) for table in tables]).dropna(subset="answer").drop_duplicates(KEY)
+    # A reviewer's answer to a question that was not itself flagged belongs to no sample, and has no label to meet.
+    known = known[(known["kind"] != "flagged") | known["label"].notna()]
     return known.loc[known["task"].isin(work.data.index) & known["question"].isin(work.options), _COLUMNS]
 
 

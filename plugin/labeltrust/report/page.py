@@ -7,7 +7,17 @@ import jinja2
 
 from labeltrust.deciding.routing import gives_probabilities
 from labeltrust.deciding.turnout import numbered_votes, positions
-from labeltrust.report import agreement, annotators, calibration, doubts, grading, mistakes, progress, summary
+from labeltrust.report import (
+    agreement,
+    annotators,
+    calibration,
+    confusions,
+    doubts,
+    grading,
+    mistakes,
+    progress,
+    summary,
+)
 from labeltrust.report.findings import Findings
 from labeltrust.report.scales import scales_of
 
@@ -18,6 +28,7 @@ def render(findings: Findings) -> str:
     votes["person"] = positions(findings.result.annotators.index, votes["annotator"])
     graded = grading.grade(findings, votes)
     scales = scales_of(findings.work)
+    people = annotators.describe(findings, votes)
     return (
         _templates()
         .get_template("report.html")
@@ -26,7 +37,8 @@ def render(findings: Findings) -> str:
             live=findings.nights is not None,
             probabilities=gives_probabilities(findings.result),
             summary=summary.summarise(findings, graded),
-            people=annotators.describe(findings, votes),
+            people=people,
+            confusions=confusions.describe(people.listed, findings.result.confusion, scales),
             alphas=agreement.alphas(findings, votes, scales),
             pairs=agreement.pairs(findings, votes),
             checks=mistakes.checks(graded, votes, scales),
@@ -37,14 +49,18 @@ def render(findings: Findings) -> str:
     )
 
 
+def render_index(titles: dict[int, str], problem: str = "") -> str:
+    """Return a page that links to each project's report at `./ID`, or that states the `problem` in their place."""
+    return _templates().get_template("index.html").render(titles=titles, problem=problem)
+
+
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        lstrip_blocks=True,  # and no trim_blocks, which would join the sentences of two lines
     )
     templates.filters.update(number=_number, percent=_percent, counted=_counted)
     return templates

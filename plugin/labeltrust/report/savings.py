@@ -7,7 +7,7 @@ import pandas as pd
 
 from labeltrust.deciding import fixed_overlap, recording, replay
 from labeltrust.report.findings import Findings
-from labeltrust.report.terminal import text_table
+from labeltrust.report.terminal import paragraph, text_table
 from labeltrust.settings import Settings
 from labeltrust.work import KEY, Work
 
@@ -19,7 +19,7 @@ FEWEST_GOLD = 20
 @dataclass(frozen=True, kw_only=True)
 class Savings:
     """rows: `threshold` or `overlap`, and the fields of an `Outcome`. The errors are on `checked` questions, against
-    gold if `by_gold`, and otherwise against the labels from all the votes.
+    gold if `by_gold`, and otherwise against the labels from all the votes. project_id: None for files.
     """
 
     tasks: int
@@ -28,39 +28,49 @@ class Savings:
     checked: int
     settings: Settings
     rows: pd.DataFrame
+    project_id: int | None
 
     def __str__(self) -> str:
         table = text_table([_line(row) for row in self.rows.to_dict("records")], align="right")
         return "\n\n".join([self._heading(), table, _KEY])
 
     def _heading(self) -> str:
-        lines = [f"Replayed {self.tasks:,} tasks with the {self.settings.scorer} scorer."]
+        replayed = f"Replayed {self.tasks:,} tasks with the {self.settings.scorer} scorer."
         if self.left_out:
-            lines[0] += f" Left out {self.left_out:,} with fewer than {self.settings.min_votes} votes."
+            replayed += f" Left out {self.left_out:,} with fewer than {self.settings.min_votes} votes."
+        return "\n".join(map(paragraph, [replayed, *self._measure()]))
+
+    def _measure(self) -> list[str]:
         if self.by_gold:
-            return "\n".join([*lines, f"Errors are measured on {self.checked:,} gold answers."])
-        return "\n".join([*lines, _WITHOUT_GOLD])
+            return [f"Errors are measured on {self.checked:,} gold answers."]
+        if self.project_id is None:
+            return [_WITHOUT_GOLD, "To measure it, add --gold FILE."]
+        return [_WITHOUT_GOLD, f"To measure it: `labeltrust setup {self.project_id} --gold FILE`, then a run."]
 
 
-_WITHOUT_GOLD = f"""\
-There are fewer than {FEWEST_GOLD} gold answers, so "wrong" means: differs from the label that labeltrust gives with
-all the votes and reviews. That misses what the whole crowd gets wrong, and favours labeltrust. --gold measures it."""
+_WITHOUT_GOLD = (
+    f'There are fewer than {FEWEST_GOLD} gold answers, so "wrong" means: differs from the label that labeltrust gives '
+    "with all the votes and reviews. That misses what the whole crowd gets wrong, and favours labeltrust."
+)
 
 _KEY = """\
-Votes        for each label
-Reviews      tasks sent to the reviewer, who is assumed right; the audit is not counted
-Cost         votes plus reviews, with a review priced by --review-cost
+Votes        for each task; one annotator's answers to its questions count once
+Reviews      tasks sent to the reviewer, who is assumed right; audit not counted
+Cost         in votes for each task, with a review priced by --review-cost
 Nights       on which a task got votes, on average
 Wrong        among all labels, after the reviews
 Of accepted  wrong among the labels that no reviewer saw
-Ran out      tasks with too few recorded votes for this row: a threshold sends them to review instead"""
+Ran out      tasks with too few recorded votes for this row: a threshold sends
+             them to review instead"""
 
 
 def thresholds_around(settings: Settings) -> list[float]:
     return sorted({*THRESHOLDS, settings.threshold})
 
 
-def compare(findings: Findings, settings: Settings, thresholds: Iterable[float]) -> Savings:
+def compare(
+    findings: Findings, settings: Settings, thresholds: Iterable[float], project_id: int | None = None
+) -> Savings:
     """Replay the project by `settings` at each threshold, and at each fixed overlap that its votes allow."""
     recorded = recording(findings.work, settings)
     truth, by_gold = _truth(findings, recorded)
@@ -77,6 +87,7 @@ def compare(findings: Findings, settings: Settings, thresholds: Iterable[float])
         checked=len(truth),
         settings=settings,
         rows=rows.assign(cost=rows["votes"] + settings.review_cost * rows["reviews"]),
+        project_id=project_id,
     )
 
 

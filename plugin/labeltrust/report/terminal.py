@@ -1,8 +1,12 @@
 """Users' text on a terminal."""
 
 import re
+import textwrap
 
 from tabulate import tabulate
+
+PROSE_WIDTH = 80
+LAST_COLUMN_WIDTH = 36
 
 
 def printable(text: object) -> str:
@@ -10,7 +14,15 @@ def printable(text: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
 
 
+def paragraph(text: object, width: int = PROSE_WIDTH) -> str:
+    """Return printable text in lines that break only at spaces, so that an address or an option stays whole."""
+    return textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False)
+
+
 def text_table(rows: list[dict], align: str = "left") -> str:
-    """Return the records as aligned columns. Values stay as they are written: 01 does not become 1."""
+    """Return the records as aligned columns, wrapping the last. Values stay as written: 01 does not become 1."""
     cells = [{name: printable(value) for name, value in row.items()} for row in rows]
+    for row in cells:
+        last = next(reversed(row))
+        row[last] = paragraph(row[last], LAST_COLUMN_WIDTH)
     return tabulate(cells, headers="keys", disable_numparse=True, stralign=align)
