@@ -11,10 +11,14 @@ from labeltrust.studio import mirror
 from tests.loop.project import choice, label_of
 
 
+def edit_behind_the_servers_back(project, change, *values):
+    with closing(sqlite3.connect(project.server.folder / "label_studio.sqlite3", timeout=60)) as database, database:
+        database.execute(f"UPDATE task SET {change}", values)
+
+
 @pytest.fixture
-def settled(project, monkeypatch):
-    """Thirty agreed tasks and a reopened one, with nothing left inside the margin for late commits."""
-    monkeypatch.setattr(mirror, "LATE_COMMIT", timedelta(0))
+def settled(project):
+    """Thirty agreed tasks and a reopened one."""
     agreed = project.add_agreed(30)
     (split,) = project.add({0: "positive", 1: "negative"})
     project.setup("--audit", 0).run()
@@ -33,6 +37,16 @@ def test_an_edited_vote_is_noticed(project, settled):
     task = settled[0][0]
     for annotation in project.tasks()[task]["annotations"]:
         project.server.api("PATCH", f"annotations/{annotation['id']}/", json={"result": [choice("positive")]})
+    project.run()
+    assert label_of(project.tasks()[task]["predictions"][0]) == "positive"
+
+
+def test_an_edit_that_became_visible_after_a_later_one_is_noticed(project, settled, monkeypatch):
+    task, newest = settled[0][0], project.tasks()[settled[1]]["updated_at"]
+    monkeypatch.setattr(mirror, "LATE_COMMIT", timedelta(milliseconds=1))
+    for annotation in project.tasks()[task]["annotations"]:
+        project.server.api("PATCH", f"annotations/{annotation['id']}/", json={"result": [choice("positive")]})
+    edit_behind_the_servers_back(project, "updated_at = ? WHERE id = ?", newest.replace("T", " ").rstrip("Z"), task)
     project.run()
     assert label_of(project.tasks()[task]["predictions"][0]) == "positive"
 
@@ -64,8 +78,7 @@ def test_predictions_deleted_in_bulk_come_back(project, settled, counters):
     before = project.state()
     project.server.api("POST", f"dm/actions/?id=delete_tasks_predictions&project={project.id}", json={})
     if counters == "stale":  # as the server leaves them once it has deleted some project
-        with closing(sqlite3.connect(project.server.folder / "label_studio.sqlite3")) as database, database:
-            database.execute("UPDATE task SET total_predictions = 1 WHERE project_id = ?", [project.id])
+        edit_behind_the_servers_back(project, "total_predictions = 1 WHERE project_id = ?", project.id)
     assert project.run()["predictions_written"] == 31
     assert project.state() == before
 

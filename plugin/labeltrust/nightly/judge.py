@@ -56,7 +56,7 @@ def _work(snapshot: Snapshot, settings: Settings, answers: pd.DataFrame, void: s
     gold = answers.dropna(subset="answer").set_index(KEY)["answer"]
     if settings.use_ground_truth:
         marked = votes[votes["ground_truth"]].sort_values("voted_at", kind="stable").set_index(KEY)["label"]
-        gold = pd.concat([marked, gold])
+        gold = pd.concat([marked.astype(object), gold.astype(object)])
         votes = votes[~votes["ground_truth"]]
     return Work(
         votes=votes.assign(kept_prelabel=_kept_prelabel(votes, tasks)).drop(

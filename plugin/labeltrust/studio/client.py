@@ -18,7 +18,7 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 OLDEST_VERSION = (1, 20)
-CALLS_AT_ONCE = 4  # hides the round trips, and leaves the server room for its annotators
+CALLS_AT_ONCE = 3  # hides the round trips, and leaves the server room for its annotators
 RETRIES = 3
 _PASSING = {408, 409, 429}
 

@@ -47,9 +47,9 @@ class Mirror:
             fetched = self._fetch_all(listing)
         else:
             since = (datetime.fromisoformat(self.newest) - LATE_COMMIT).strftime(_STAMP)
-            recent = listing.states(where("updated_at", since, "greater_or_equal"))
+            recent = listing.states(where("updated_at", self.newest, "greater"))
             fetched = self._fetch(listing, self._differing(recent))
-            if not self._adds_up(listing):
+            if not self._adds_up(listing, since):
                 states = listing.states()
                 self.drop(self.tasks.keys() - states.keys())
                 fetched += self._fetch(listing, self._differing(states))
@@ -89,12 +89,17 @@ class Mirror:
         self.touched.update(task["id"] for task in fetched)
         return len(fetched)
 
-    def _adds_up(self, listing: "Listing") -> bool:
-        """Whether the server counts as many tasks, annotations and predictions as we do, at each overlap and state."""
+    def _adds_up(self, listing: "Listing", since: str) -> bool:
+        """Whether the server counts as many tasks, annotations and predictions as we do.
+
+        That is in all, at each overlap and state, and among the tasks changed `since`, which shows a late commit.
+        """
         groups = defaultdict(list)
         for task in self.tasks.values():
             groups[task["overlap"], task["is_labeled"]].append(task)
+        lately = [task for task in self.tasks.values() if task["updated_at"] > since]
         checks: list[tuple[list[Json], Collection[Json]]] = [([], self.tasks.values())]
+        checks += [([where("updated_at", since, "greater")], lately)]
         checks += [([where("overlap", n), where("is_labeled", done)], tasks) for (n, done), tasks in groups.items()]
         return all(in_parallel(lambda check: listing.totals(*check[0]) == _totals(check[1]), checks))
 
