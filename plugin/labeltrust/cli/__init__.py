@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from labeltrust.cli.demo import demo
 from labeltrust.cli import insight, project
+from labeltrust.cli.demo import demo
 from labeltrust.cli.score import score
 from labeltrust.errors import LabeltrustError, ServerError
 
