@@ -14,7 +14,7 @@ test: $(INSTALLED)
 
 # Faults, the Celery cluster, the whole demo and clean installs.
 test-slow: $(INSTALLED)
-	PATH="$(dir $(abspath $(UV))):$$PATH" $(BIN)/pytest -m slow
+	PATH="$$PATH:$(CURDIR)/.tools/bin" $(BIN)/pytest -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -37,8 +37,8 @@ def sources(tmp_path_factory):
 
 
 def install(folder, python, requirement):
-    found = subprocess.run(["uv", "python", "find", "--system", python], capture_output=True, text=True, cwd=folder)
-    interpreter = found.stdout.strip()
+    find = ["uv", "python", "find", "--system", python]
+    interpreter = subprocess.run(find, capture_output=True, text=True, cwd=folder, timeout=120).stdout.strip()
     if not interpreter:
         pytest.skip(f"Python {python} is not installed")
     run("uv", "venv", "--python", interpreter, folder / "env", cwd=folder)
