@@ -110,4 +110,7 @@ def _before(rows: list[Any]) -> dict[str, Json]:
 
 
 def _prefix(question: str, config: Config, task: Json) -> str:
-    return f"{config.captions(task['data'])[question].rstrip(':')}: " if len(config.questions) > 1 else ""
+    if len(config.questions) == 1:
+        return ""
+    caption = config.captions(task["data"])[question]
+    return f"{caption} " if caption.endswith(("?", ":", "…")) else f"{caption}: "
