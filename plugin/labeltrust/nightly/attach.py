@@ -7,13 +7,14 @@ from typing import Any
 
 from labeltrust import label_config
 from labeltrust.errors import LabeltrustError
+from labeltrust.files.account import counted
 from labeltrust.nightly import gold as known
 from labeltrust.nightly.judge import judge
 from labeltrust.nightly.pull import catch_up, locate, recover
 from labeltrust.nightly.session import Session
 from labeltrust.nightly.snapshot import Snapshot, load_snapshot
 from labeltrust.nightly.wishes import annotations_wanted, wanted_reviews, with_overlaps
-from labeltrust.scoring import SCORERS
+from labeltrust.scoring.api import find_scorer
 from labeltrust.settings import Settings
 from labeltrust.studio import overlaps, project_settings, queue
 from labeltrust.studio.attachment import Attachment, create_review_project, save_attachment
@@ -123,8 +124,7 @@ def _revised(snapshot: Snapshot, choices: Mapping[str, Any]) -> Attachment:
     people = {name: _user_ids(choices[name], snapshot.people) for name in ("reviewers", "ignore") if name in choices}
     old = snapshot.attachment
     settings = replace(old.settings, **{**choices, **people})
-    if settings.scorer not in SCORERS:
-        raise LabeltrustError(f"There is no scorer {settings.scorer!r}. Choose one of: {', '.join(SCORERS)}.")
+    find_scorer(settings.scorer)
     if not settings.reviewers:
         raise LabeltrustError("A project needs a reviewer. Name one with --reviewer EMAIL.")
     restore = old.restore or project_settings.to_restore(snapshot.project, snapshot.source.tasks.values())
@@ -158,7 +158,7 @@ def _confirm_reopening(snapshot: Snapshot, changes: Json, confirmed: bool | Call
         return 0
     overlap = (snapshot.project | changes)["maximum_annotations"]
     count = sum(task["is_labeled"] and overlaps.people_on(task) < overlap for task in snapshot.source.tasks.values())
-    question = f"This reopens {count:,} finished task{'s' * (count > 1)}, to get {overlap} votes on each."
+    question = f"This reopens {counted(count, 'finished task')}, to get {overlap} votes on each."
     if count and not (confirmed(question) if callable(confirmed) else confirmed):
         raise LabeltrustError(f"{question} Nothing was changed.\nTo go ahead, add --yes.")
     return count

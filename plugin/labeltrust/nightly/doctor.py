@@ -9,6 +9,7 @@ from labeltrust.nightly.judge import names
 from labeltrust.nightly.pull import locate, not_attached
 from labeltrust.nightly.session import Session, find_attached
 from labeltrust.nightly.snapshot import load_snapshot
+from labeltrust.store.database import shown_address
 from labeltrust.studio import project_settings
 from labeltrust.studio.attachment import Attachment, read_attachment
 from labeltrust.studio.client import Json
@@ -27,7 +28,7 @@ def diagnose(session: Session, project_id: int | None = None) -> Iterator[Check]
     yield Check("ok", f"Label Studio {studio.check_version()} answers at {session.url}")
     people = studio.people()
     yield Check("ok", f"The token belongs to {names([studio.me()], people)[0]}")
-    yield Check("ok", f"The store is {session.engine.url.set(query={}).render_as_string(hide_password=True)}")
+    yield Check("ok", f"The store is {shown_address(session.engine)}")
     projects = [project_id] if project_id else find_attached(session)
     if not projects:
         yield Check("note", "No project is attached yet. Attach one: labeltrust setup PROJECT_ID")

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from labeltrust.deciding import audit_sample
+from labeltrust.files.account import counted
 from labeltrust.nightly.snapshot import Snapshot
 from labeltrust.studio import overlaps
 from labeltrust.studio.client import Json
@@ -52,7 +53,7 @@ def wanted_predictions(labels: pd.DataFrame, config: Config) -> dict[int, Json]:
 def wanted_reviews(labels: pd.DataFrame, snapshot: Snapshot, url: str) -> dict[int, Request]:
     """Return a request for each closed task that has a doubtful question, and for each task in the audit."""
     config, tasks = snapshot.config, snapshot.source.tasks
-    pages = Pages(snapshot.config, url)
+    pages = Pages(config, url)
     labels = labels[labels.index.get_level_values("task").isin(list(tasks))]
     doubtful = _by_task(labels[(labels["decision"] == "review") & (labels["overlap"] == 0)], config)
     audited = _to_audit(labels, snapshot)
@@ -84,7 +85,7 @@ def _tallies(doubtful: Mapping[int, list[Any]], snapshot: Snapshot) -> dict[int,
     counts = Counter(zip(votes["task"], votes["question"], votes["label"], strict=True))
     return {
         task_id: {
-            f"{_prefix(row.question, config, tasks[task_id])}{shown}": f"{count} vote{'s' * (count > 1)}"
+            f"{_prefix(row.question, config, tasks[task_id])}{shown}": counted(count, "vote")
             for row in rows
             for label, shown in config.questions[row.question].options.items()
             if (count := counts[task_id, row.question, label])

@@ -20,6 +20,12 @@ from labeltrust.work import Work
 SCORERS: dict[str, Callable[..., Scores]] = {"calibrated": calibrated, "paper": paper}
 
 
+def find_scorer(name: str) -> Callable[..., Scores]:
+    if name not in SCORERS:
+        raise LabeltrustError(f"There is no scorer named {name!r}. Choose one of: {', '.join(SCORERS)}.")
+    return SCORERS[name]
+
+
 def score(
     votes: pd.DataFrame,
     scorer: str = "calibrated",
@@ -40,12 +46,11 @@ def score(
 
     Ids and the order of the rows never affect the result. A tie goes to the first option.
     """
-    if scorer not in SCORERS:
-        raise LabeltrustError(f"There is no scorer named {scorer!r}. Choose one of: {', '.join(SCORERS)}.")
+    method = find_scorer(scorer)
     if not 0 < threshold < np.inf:
         raise LabeltrustError(f"threshold must be a number above 0, such as 0.8. It is {threshold}.")
     coded = encode(votes, gold=gold, texts=texts, options=options)
-    scored = [(part, SCORERS[scorer](part.poll, **constants)) for part in coded.parts()]
+    scored = [(part, method(part.poll, **constants)) for part in coded.parts()]
     confidences = _confidences(coded, scored)
     return Result(
         tasks=_task_table(coded, confidences, threshold),

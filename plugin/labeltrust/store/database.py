@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def open_database(db_url: str | None) -> Iterator[sa.Engine]:
     """Yield the store at `db_url`, or the one in the user's data folder, made or migrated if need be."""
     engine = _engine(db_url or f"sqlite:///{user_data_path('labeltrust') / 'labeltrust.db'}")
-    name = engine.url.set(query={}).render_as_string(hide_password=True)
+    name = shown_address(engine)
     try:
         try:
             migrate(engine)
@@ -35,6 +35,11 @@ def open_database(db_url: str | None) -> Iterator[sa.Engine]:
         raise ServerError(f"The store at {name} failed: {error.orig}") from None
     finally:
         engine.dispose()
+
+
+def shown_address(engine: sa.Engine) -> str:
+    """Return the store's address for a message: without its password, or the query that may hold one."""
+    return engine.url.set(query={}).render_as_string(hide_password=True)
 
 
 @contextmanager
